@@ -10,6 +10,8 @@ from sparklint.source.project import Project
 FOR_A_GLANCE = 1_000
 FOR_RULES = 5_000
 FOR_FIXES = 100_000
+FOR_A_SIDE_SEARCH = 30_000
+"""One that can only lift a doubt has its own, so that it never costs a read what is known."""
 
 
 class OverBudget(Exception):

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import libcst as cst
 
 from sparklint.evaluate import looks, members, operators
-from sparklint.evaluate.calls import classes, records
+from sparklint.evaluate.calls import classes, lambdas, records
 from sparklint.evaluate.constants import MAX_ITEMS, compute
 from sparklint.evaluate.doubts import interference, watch
 from sparklint.evaluate.libraries import defines, runtime
@@ -314,6 +314,7 @@ _HANDLERS: dict[type, Callable[[Any, Env], Value]] = {
     cst.Call: lambda node, env: members.call(node, env),
     cst.Subscript: _subscript,
     cst.NamedExpr: lambda node, env: env.evaluate(node.value),
+    cst.Lambda: lambda node, env: lambdas.made(node, env),
     cst.Dict: _dict,
     cst.BooleanOperation: _boolean,
     cst.IfExp: _conditional,

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 import libcst as cst
 
-from sparklint.evaluate.calls import bound, classes, functions, records
+from sparklint.evaluate.calls import bound, classes, functions, lambdas, records
 from sparklint.evaluate.constants import compute
 from sparklint.evaluate.doubts import interference, watch
 from sparklint.evaluate.libraries import (
@@ -174,6 +174,8 @@ def callee(node: cst.Call, env: Env) -> Value:
 def apply(target: Value, arguments: Arguments, node: cst.Call, env: Env) -> Value:
     if isinstance(target, Function):
         return functions.result(target, arguments, env, node)
+    if isinstance(target, lambdas.Lambda):
+        return lambdas.result(target, arguments, env)
     if isinstance(target, Class):
         instance = Instance(target, arguments, built_at=env)
         return (
@@ -183,7 +185,9 @@ def apply(target: Value, arguments: Arguments, node: cst.Call, env: Env) -> Valu
         given = dict(zip(target.fields, arguments.positional, strict=False))
         record = Table(dict[Constant, Entry](given.items())).merged(arguments.as_table())
         why = Unknown("a named tuple is used as a dict or a tuple")
-        return replace(record, rest=record.rest or why, doubt=why, order=target.fields)
+        return replace(
+            record, rest=record.rest or why, doubt=why, order=target.fields, is_dict=False
+        )
     if isinstance(target, External):
         return bound.made_by(target, arguments) or stdlib.call(target.name, arguments, node, env)
     return stdlib.not_followed(node)

@@ -80,7 +80,20 @@ class Env(NamedTuple):
         return Site(self.at, node)
 
     def moved(self, at: Statement | None) -> Env:
-        return Env(self.trial, self.frame, at, self.iterations)
+        """A loop's round says nothing about a statement outside that loop."""
+        around = self.iterations and tuple(
+            each for each in self.iterations if each[0] is at or each[0].encloses(at)
+        )
+        return Env(self.trial, self.frame, at, around)
+
+    def in_round(self, loop: Statement, index: int) -> Env:
+        return self._replace(iterations=(*self.iterations, (loop, index)))
+
+    def outside(self, block: Statement) -> Env:
+        """For a choice that holds for the whole block, whatever loops it has inside."""
+        if not self.iterations:
+            return self
+        return self._replace(iterations=tuple(e for e in self.iterations if e[0].encloses(block)))
 
     def at_any_time(self, scope: Statement) -> Env:
         """For running code of `scope` whose result may be from an earlier call."""

@@ -160,6 +160,8 @@ class Table:
     """Set if code that is not followed may add, change or remove keys at any time."""
     order: tuple[str, ...] = ()
     """The fields of a named tuple."""
+    is_dict: bool = True
+    """False for a namespace or the like, whose attributes are its keys."""
 
     def as_arguments(self, positional: tuple[Entry, ...] = ()) -> Arguments:
         keywords = {str(key): each for key, each in self.entries.items()}

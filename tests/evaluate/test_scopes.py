@@ -59,7 +59,7 @@ def test_branches(values, code, expected):
             'p = "" | for x in ["a", "b"]: |  if x: |   if x == "a": continue |  p += x | use(p)',
             "b",
         ),
-        ('p = "a" | for x in [1, 2]: |  if x == 2: |   p = "b" |   break | use(p)', "?"),
+        ('p = "a" | for x in [1, 2]: |  if x == 2: |   p = "b" |   break | use(p)', "b"),
         ('p = "a" | while x: p = "b" | use(p)', "?"),
     ],
 )

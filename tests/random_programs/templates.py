@@ -102,6 +102,36 @@ PLACES = [
         "object",
     ),
 ]
+_MERGE = """\
+def $m($a, $b):
+    $o = dict($a)
+    for $k, $v in $b.items():
+        $o[$k] = $m($o[$k], $v) if isinstance($v, dict) and $k in $o else $v
+    return $o
+"""
+PLACES += [
+    (
+        _MERGE + '$r = $m({"a": {"p": $text}}, {"a": {"q": $text}})',
+        '$r["a"]["p"]',
+        '$r["a"]',
+        "dict",
+    ),
+    (_MERGE + '$r = {"a": {"p": $text}}', '$r["a"]["p"]', '$m($r, {"b": 1})["a"]', "dict"),
+    ('$r = {"a": {"p": $text}}', 'functools.reduce(dict.get, ["a", "p"], $r)', '$r["a"]', "dict"),
+    (
+        '$r = {"a": {"p": $text}, "b": $text}',
+        '$r["a"]["p"]',
+        '$r["a" if outside.flag() else "b"]',
+        "dict",
+    ),
+    (
+        '$r = {"a": {"p": $text}, "b": $text}\noutside.poke($r["b" + ""])',
+        '$r["a"]["p"]',
+        '$r["a" + ""]',
+        "dict",
+    ),
+    ("$a, *$r = $text, $text, $text", "$r[-1]", "$r", "list"),
+]
 _UNDISTURBED = table("""
 class $a:
     $p = $text
@@ -256,6 +286,52 @@ def $f($a):
     $a = $text
     return $g
 $r = $f($text)()
+--
+def $f($d, $k):
+    for $p in $k.split("."):
+        if not isinstance($d, dict) or $p not in $d:
+            return $text
+        $d = $d[$p]
+    return $d
+$r = $f({"a": {"p": $text}}, "a.p" if outside.flag() else "a.q")
+--
+def $f($d, $k):
+    try:
+        for $p in $k.split("."):
+            $d = $d[$p]
+        return $d
+    except KeyError:
+        return $text
+$r = $f({"a": {"p": $text}}, "a.p" if outside.flag() else "a.q")
+--
+def $f():
+    $v, $w = $text, $text
+    for $i in [1, 2, 3]:
+        $v, $w = $w + "a", $v
+        for $j in "a", "b":
+            if outside.flag():
+                break
+            $v += $j
+        if $i == 2:
+            return $v
+$r = $f()
+--
+def $f():
+    if outside.flag():
+        if outside.flag():
+            return $text
+        raise ValueError
+    return $text
+$r = $f()
+--
+$v = $text
+$f = lambda $a: $a + $v
+$v = $text
+$r = $f($text)
+--
+$r = [lambda: $a for $a in [$text, $text]][0]()
+--
+$r = $text if isinstance(types.SimpleNamespace(p=1), dict) else $text
 """)
 PLACES += [(each, "$r", "$r", "name") for each in _UNDISTURBED]
 
@@ -315,6 +391,12 @@ for $i in [1, 2, 3]:
         $body
         break
 else:
+    $more
+--
+for $i in [1, 2, 3]:
+    $body
+    if outside.flag():
+        break
     $more
 --
 while outside.flag():
@@ -397,6 +479,10 @@ ROUTES = [
     ),
     ("@dataclasses.dataclass\nclass $c:\n    $k: object\n$a = $c($x)\n$body", "$a.$k"),
     ("class $c:\n    def load(self, $a):\n        $body\noutside.same($c()).load($x)", "$a"),
+    ('$a = functools.reduce(lambda $d, $k: $d[$k], ["k", 0], {"k": [$x]})\n$body', "$a"),
+    ("def $f($b, $a):\n    $body\nfunctools.reduce($f, [1, $x])", "$a"),
+    ("def $f($a, $b):\n    return $b\n$body", "functools.reduce($f, [$x], 1)"),
+    ("def $f($a, $n):\n    return [$f($a, $n - 1)] if $n else $a\n$body", "$f($x, 9)" + "[0]" * 9),
     ("$a = max([$x], key=id)\n$body", "$a"),
     ("$a = dict([(1, $x)])\n$body", "$a[1]"),
     ("$a = {}.get(1, $x)\n$body", "$a"),

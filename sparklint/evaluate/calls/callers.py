@@ -10,7 +10,7 @@ from sparklint.evaluate import members
 from sparklint.evaluate.calls import classes, handed
 from sparklint.evaluate.explore import explore
 from sparklint.evaluate.objects import Class, Function
-from sparklint.evaluate.scopes.control import env_at
+from sparklint.evaluate.scopes import control
 from sparklint.evaluate.trial import Trial
 from sparklint.source.location import Site
 from sparklint.source.module import Module, Statement
@@ -132,7 +132,7 @@ def _targets(site: Site, outer: Trial) -> set[Statement]:
     def targets(trial: Trial) -> list[Statement]:
         assert isinstance(site.node, cst.Call)
         trial.follows_callers = False
-        env = env_at(site, trial.before(site.statement))
+        env = control.env_at(site, trial.before(site.statement))
         found = members.callee(site.node, env), handed.function_run_by(site.node, env)
         return [each.statement for each in found if isinstance(each, Function | Class)]
 

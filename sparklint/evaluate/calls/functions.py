@@ -12,7 +12,7 @@ from sparklint.evaluate.doubts import unseen, watch
 from sparklint.evaluate.libraries import runtime
 from sparklint.evaluate.libraries.reader import Reader
 from sparklint.evaluate.objects import Class, Function
-from sparklint.evaluate.scopes import control, running
+from sparklint.evaluate.scopes import control, rounds, running
 from sparklint.evaluate.trial import DeadEnd, Env, Frame, Trial
 from sparklint.evaluate.values import (
     NO_GUESS,
@@ -220,14 +220,14 @@ def _returned(function: Function, given: Arguments, env: Env, place: Hashable) -
     is_overridden = any(block.keyword == "finally" for each in returns for block in each.blocks())
     if inside is None or is_overridden or runs_later(statement):
         return Unknown(f"the result of `{statement.name}()` is too hard to follow")
-    for each in returns:
-        if any(block.keyword in control.LOOPS for block in each.blocks()):
+    for each, there in rounds.in_order(returns, inside):
+        if there is None:
             return Unknown(f"`{statement.name}()` returns from inside a loop")
-        if running.runs(each, inside):
+        if running.runs(each, there):
             node = each.parsed.node
             if not isinstance(node, cst.Return):
                 return Unknown(f"`{statement.name}()` cannot be parsed")
-            return inside.moved(each).evaluate(node.value) if node.value else None
+            return there.moved(each).evaluate(node.value) if node.value else None
     if any(each.keyword == "raise" for each in own):
         return Unknown(f"`{statement.name}()` raises")
     return None

@@ -13,8 +13,9 @@ from typing import Any
 import libcst as cst
 
 from sparklint.evaluate import looks
-from sparklint.evaluate.doubts import handovers, holders, references
+from sparklint.evaluate.doubts import folds, handovers, holders, references
 from sparklint.evaluate.doubts.trail import (
+    MAX_ROUTE,
     Change,
     Field,
     Hold,
@@ -35,7 +36,7 @@ from sparklint.source.module import Statement
 from sparklint.source.reader_api import BUILDERS, LOOKUP, TERMINALS
 from sparklint.source.syntax import called_name, dotted
 
-_MAX_SPOTS, _MAX_ROUTE = 20_000, 8
+_MAX_SPOTS = 20_000
 _METHODS = frozenset((*dir(dict), *dir(list), *dir(set), *BUILDERS, *TERMINALS))
 _BY_KEY = ("get", "pop", "setdefault")
 _LOOKING = (
@@ -54,6 +55,8 @@ def of_value(site: Site, route: Route, kind: Kind, trial: Trial, is_new: bool) -
     trail = Trail(trial, kind, site.statement.module)
     if isinstance(site.node, cst.Param):
         holders.enter_parameter(trail, site.statement, site.node, route, Hold(is_new=True))
+    elif looks.storing(site):
+        holders.bind(trail, site, route, Hold(is_new))
     else:
         trail.push(site, route, Hold(is_new))
     return _search(trail)
@@ -75,12 +78,13 @@ def of_class(owner: Class, trial: Trial) -> list[Change]:
 
 
 def _search(trail: Trail) -> list[Change]:
-    while trail.pending and not any(each.is_escape for each in trail.changes[-1:]):
+    while trail.pending and not trail.is_lost:
         spot = trail.pending.pop()
-        if len(trail.seen) > _MAX_SPOTS or len(spot.route) > _MAX_ROUTE:
+        if len(trail.seen) > _MAX_SPOTS or len(spot.route) > MAX_ROUTE:
             trail.escape(spot.site)
         else:
-            _visit(trail, spot)
+            with trail.visiting(spot):
+                _visit(trail, spot)
         while trail.returns and trail.kept and not trail.pending:
             handovers.to_callers(trail, trail.returns.pop())
     missed = (each for each in trail.followed if _is_missed_by_alias(each.statement, trail))
@@ -301,6 +305,7 @@ _HANDLERS: dict[type, Callable[[Trail, Spot, Any], None]] = {
     cst.Index: _as_key,
     cst.AugAssign: _added,
     cst.Param: _default,
+    cst.Lambda: lambda trail, spot, node: folds.returned_by(trail, spot, node),
     cst.Arg: lambda trail, spot, node: handovers.to_callee(trail, spot, node),
     cst.Return: lambda trail, spot, _: handovers.returned(trail, spot),
     # Only an instance can be called, and that runs a method.

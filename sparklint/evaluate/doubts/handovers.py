@@ -6,7 +6,7 @@ import libcst as cst
 
 from sparklint.evaluate import looks
 from sparklint.evaluate.calls import callers, functions, handed, records
-from sparklint.evaluate.doubts import holders, references
+from sparklint.evaluate.doubts import folds, holders, references
 from sparklint.evaluate.doubts.trail import Kind, Route, Spot, Step, Trail, matches, reordered
 from sparklint.evaluate.objects import Class, Function, RecordType
 from sparklint.evaluate.values import External, Unknown, Value
@@ -17,6 +17,7 @@ from sparklint.source.reader_api import TERMINALS
 from sparklint.source.syntax import called_name, dotted, receiver_of
 
 _SAME = ("cast", "vars", "MappingProxyType")
+_ONLY_LOOK = ("pyspark.", "os.path.", "pathlib.")
 _RECORDS = ("dict", "OrderedDict", "SimpleNamespace", "Namespace")
 
 
@@ -47,6 +48,8 @@ def to_callers(trail: Trail, spot: Spot) -> None:
             trail.push(each.site, spot.route, hold)
         elif call := looks.call_of(each.site):
             trail.push(each.site._replace(node=call), spot.route, hold)
+        elif folds.is_folding(each.site, trail):
+            trail.push(each.site, spot.route, hold)
         elif not each.is_store:
             trail.escape(each.site)
 
@@ -58,6 +61,9 @@ def to_callee(trail: Trail, spot: Spot, argument: cst.Arg) -> None:
     if not isinstance(call, cst.Call):
         # As a base class. The subclass shares its attributes.
         holders.enter_class(trail, Class(spot.site.statement), spot.route)
+        return
+    if folds.is_fold(spot.site._replace(node=call), trail):
+        folds.passed(trail, spot, call)
         return
     if _to_handed_function(trail, spot, call):
         return
@@ -208,7 +214,7 @@ def _to_library(trail: Trail, spot: Spot, call: cst.Call, callee: Value) -> None
         return  # Only tests patch.
     elif full == "dataclasses.replace":
         trail.push(result, route if label == 0 else (label, *route), hold)
-    elif full.startswith("pyspark.") or (name in looks.CALLS and not (full and name in TERMINALS)):
+    elif full.startswith(_ONLY_LOOK) or (name in looks.CALLS and not (full and name in TERMINALS)):
         return
     elif receiver and name in looks.PUTS | looks.MERGES:
         is_whole = name in looks.PUTS or isinstance(label, str)

@@ -40,14 +40,7 @@ def _bind_name(trail: Trail, target: Site, name: str, route: Route, hold: Hold) 
     if isinstance(store, cst.CompFor):
         clauses = statement.parsed.ancestors(store)
         whole = next(each for each in clauses if isinstance(each, cst.BaseComp))
-        for node, above in statement.parsed.parents.items():
-            is_use = dotted(node) == name and getattr(above, "attr", None) is not node
-            if (
-                is_use
-                and getattr(above, "keyword", None) is not node
-                and whole in statement.parsed.ancestors(node)
-            ):
-                trail.push(Site(statement, node), route, hold)
+        enter_expression(trail, Site(statement, whole), name, route, hold)
         return
     variable = references.variable_at(name, statement, trail.trial.project)
     is_own = variable.scope is statement.scope and (variable.is_local or not variable.scope)
@@ -59,6 +52,16 @@ def _bind_name(trail: Trail, target: Site, name: str, route: Route, hold: Hold) 
         hold = hold.lent()
     is_ordered = is_own and not isinstance(store, cst.NamedExpr)
     _enter(trail, variable, route, hold, statement if is_ordered else None)
+
+
+def enter_expression(trail: Trail, whole: Site, name: str, route: Route, hold: Hold) -> None:
+    """Into a variable of a comprehension or a lambda."""
+    parsed = whole.statement.parsed
+    for node, above in parsed.parents.items():
+        is_use = dotted(node) == name and not references.is_label(node, above)
+        is_use = is_use and getattr(above, "attr", None) is not node
+        if is_use and whole.node in parsed.ancestors(node):
+            trail.push(whole._replace(node=node), route, hold)
 
 
 def _unpack(
@@ -135,14 +138,17 @@ def put(trail: Trail, container: Site, route: Route, hold: Hold) -> None:
         for each in (_bindings(variable, trail) if name else ())
         if name in each.masked and not isinstance(each.parsed.node, cst.AugAssign)
     ]
-    is_new = all(
-        isinstance(each, _DISPLAYS) or (each and called_name(each) in ("dict", "list", "set"))
-        for each in made
-    )
+    is_new = all(each and _makes_container(each, trail) for each in made)
     if made and is_new and not (variable.scope and functions.has_parameter(variable.scope, name)):
         _enter(trail, variable, route, hold.lent(), None)
     else:
         trail.escape(container)
+
+
+def _makes_container(node: cst.BaseExpression, trail: Trail) -> bool:
+    if called_name(node) == "copy":
+        return not functions.methods_named("copy", trail.trial.project)
+    return isinstance(node, _DISPLAYS) or called_name(node) in ("dict", "list", "set", "deepcopy")
 
 
 def enter_field(trail: Trail, owner: Class, name: str, route: Route) -> None:

@@ -176,7 +176,7 @@ def _written(name: str, statements: Iterable[Statement]) -> Iterator[Reference]:
         if parsed.node is None and any(True for _ in word_offsets(statement.masked, name)):
             yield Reference(Site(statement, cst.Name(name)))
         for node, above in parsed.parents.items():
-            if not isinstance(node, cst.Name) or node.value != name or _is_label(node, above):
+            if not isinstance(node, cst.Name) or node.value != name or is_label(node, above):
                 continue
             if any(isinstance(each, cst.Annotation) for each in parsed.ancestors(node)):
                 continue
@@ -188,7 +188,7 @@ def _written(name: str, statements: Iterable[Statement]) -> Iterator[Reference]:
                 yield Reference(site, bool(looks.storing(site)))
 
 
-def _is_label(node: cst.Name, above: cst.CSTNode) -> bool:
+def is_label(node: cst.CSTNode, above: cst.CSTNode) -> bool:
     if isinstance(above, cst.Param | cst.FunctionDef | cst.ClassDef):
         return above.name is node
     return isinstance(above, cst.Arg) and above.keyword is node

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple, TypeAlias
@@ -49,6 +51,22 @@ Route: TypeAlias = tuple[Step, ...]
 """Where the object is inside the value of an expression. Empty if it is that value."""
 
 
+MAX_ROUTE = 8
+_DEEPER = "*any number of steps*"
+"""Ends a route that a recursion would make longer for ever."""
+_SPELT_OUT = 4
+_MAX_CHANGES = 200
+
+
+def _bounded(route: Route) -> list[Route]:
+    """Routes that together cover it, in which no one who looks at the start meets `_DEEPER`."""
+    if len(route) > MAX_ROUTE and not any(isinstance(each, Field) for each in route):
+        return [(*route[:_SPELT_OUT], _DEEPER)]
+    if route[-1:] == (_DEEPER,) and len(route) <= _SPELT_OUT:
+        return [route[:-1], *_bounded((*route[:-1], None, _DEEPER))]
+    return [route]
+
+
 def matches(step: Step, key: Step) -> bool:
     return step is None or key is None or step == key
 
@@ -82,6 +100,8 @@ class Change(NamedTuple):
     statement: Statement
     key: Step
     is_escape: bool
+    through: Site | None = None
+    """An expression that the search took to hold the object, and that may be only a text."""
 
 
 @dataclass
@@ -101,12 +121,24 @@ class Trail:
     """The statements that give it to its owner."""
     returns: list[Spot] = field(default_factory=list)
     """Where the owner hands it to a caller."""
+    at: Site | None = None
+
+    @property
+    def is_lost(self) -> bool:
+        """Whether nothing that is still to be found would make a difference."""
+        return any(each.is_escape and not each.through for each in self.changes[-1:])
+
+    @contextmanager
+    def visiting(self, spot: Spot) -> Iterator[None]:
+        self.at = spot.site if self.kind is Kind.CONTAINER else None
+        yield
+        self.at = None
 
     def push(self, site: Site, route: Route, hold: Hold) -> None:
-        spot = Spot(site, route, hold)
-        if spot not in self.seen:
-            self.seen.add(spot)
-            self.pending.append(spot)
+        for spot in (Spot(site, each, hold) for each in _bounded(route)):
+            if spot not in self.seen:
+                self.seen.add(spot)
+                self.pending.append(spot)
 
     def keep(self, hold: Hold) -> None:
         if hold.use:
@@ -119,4 +151,6 @@ class Trail:
         """What a test does to the job's objects does not happen in the job."""
         root = self.trial.project.root
         if is_test(self.home.path, root) or not is_test(change.statement.module.path, root):
-            self.changes.append(change)
+            is_too_many = len(self.changes) >= _MAX_CHANGES
+            last = Change(change.statement, None, True)
+            self.changes.append(last if is_too_many else change._replace(through=self.at))

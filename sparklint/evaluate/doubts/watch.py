@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from sparklint.evaluate import looks
-from sparklint.evaluate.doubts import escapes, references
+from sparklint.evaluate.doubts import constant_uses, escapes, references
 from sparklint.evaluate.doubts.trail import Change, Kind, Route, Step
 from sparklint.evaluate.libraries.reader import Reader
 from sparklint.evaluate.objects import Ini, Instance
@@ -62,10 +62,17 @@ def watched(value: Value, site: Site, trial: Trial, route: Route = ()) -> Value:
 def _changes(
     site: Site, route: Route, kind: Kind, trial: Trial, is_new: bool = True
 ) -> list[Change]:
-    return trial.project.remember(
+    found = trial.project.remember(
         ("escapes", site, route, kind, is_new),
         lambda: escapes.of_value(site, route, kind, trial, is_new),
     )
+    real: list[Change] = []
+    for each in found:
+        if not (each.through and constant_uses.is_constant(each.through, trial)):
+            real.append(each)
+            if each.key is None:
+                break
+    return real
 
 
 def _after(value: Value, changes: list[Change]) -> Value:

@@ -23,6 +23,7 @@ from sparklint.evaluate.values import (
     External,
     Items,
     Key,
+    Lazy,
     Routes,
     Table,
     Unknown,
@@ -100,6 +101,20 @@ def loaded(loader: str, source: Value, env: Env) -> Value:
     if isinstance(source, Unknown) and source.inputs:
         return _under_default(value, source)
     return _defined_by_hand(value, "", env) if isinstance(value, Unknown) else value
+
+
+def as_namespaces(value: Value) -> Value:
+    """With a namespace for each dict."""
+
+    def converted(old: Entry) -> Entry:
+        return Entry(Lazy(lambda: as_namespaces(old.value())))
+
+    if isinstance(value, Table):
+        entries = {key: converted(each) for key, each in value.entries.items()}
+        return replace(value, entries=entries, is_dict=False)
+    if isinstance(value, Items):
+        return replace(value, entries=tuple(map(converted, value.entries)))
+    return value
 
 
 def _under_default(value: Value, why: Unknown) -> Unknown:
@@ -200,9 +215,8 @@ def section(ini: Ini, name: Key) -> Value:
         return Entry(get)
 
     entries = {key: value(key) for key in keys}
-    return Table(
-        dict[Constant, Entry](entries.items()), rest if isinstance(rest, Unknown) else None, True
-    )
+    known = dict[Constant, Entry](entries.items())
+    return Table(known, rest if isinstance(rest, Unknown) else None, True, is_dict=False)
 
 
 def _parser(ini: Ini) -> RawConfigParser:

@@ -12,16 +12,23 @@ from typing import Any
 import libcst as cst
 
 from sparklint.evaluate import looks, members
-from sparklint.evaluate.calls import classes, functions, records
+from sparklint.evaluate.calls import classes, functions, lambdas, records
 from sparklint.evaluate.constants import MAX_ITEMS, compute, in_any_order
 from sparklint.evaluate.doubts import watch
-from sparklint.evaluate.libraries import config_files, dates, listings, runtime, spark_types
+from sparklint.evaluate.libraries import (
+    config_files,
+    dates,
+    folds,
+    kinds,
+    listings,
+    runtime,
+    spark_types,
+)
 from sparklint.evaluate.libraries.reader import Reader
 from sparklint.evaluate.objects import Class, Function, Instance, OpenFile, RecordType
 from sparklint.evaluate.scopes import names
 from sparklint.evaluate.trial import Env
 from sparklint.evaluate.values import (
-    CONSTANTS,
     Arguments,
     Entry,
     Items,
@@ -72,7 +79,10 @@ _PURE: dict[str, Callable[..., Any]] = {
     "textwrap.dedent": _dedent,
 }
 _CONSTANTS = {"os.sep": "/", "os.path.sep": "/", "os.pardir": "..", "os.curdir": "."}
-_TO_NAMESPACE = re.compile(r"lambda (\w+): (?:types\.)?SimpleNamespace\(\*\*\1\)")
+_TO_NAMESPACE = re.compile(
+    r"(?:lambda (\w+):|def \w+\((\w+)[^,]*:\s*return) "
+    r"(?:\w+\.)?(?:Simple)?Namespace\(\*\*(?:\1|\2)\)"
+)
 _UNCHANGED = ("copy.copy", "copy.deepcopy", "types.MappingProxyType", "tqdm.tqdm", "typing.cast")
 
 
@@ -100,8 +110,8 @@ def call(name: str, arguments: Arguments, node: cst.Call, env: Env) -> Value:
     if name in config_files.LOADERS:
         value = config_files.loaded(name, arguments.get(0, "stream", "fp"), env)
         hooks = arguments.keywords.keys() - {"stream", "fp", "Loader"}
-        if any(_TO_NAMESPACE.fullmatch(whole_code(each.value)) for each in node.args):
-            hooks -= {"object_hook"}
+        if _makes_namespace(arguments.keyword("object_hook")):
+            value, hooks = config_files.as_namespaces(value), hooks - {"object_hook"}
         why = Unknown(f"a config file is loaded with `{min(hooks, default='')}`")
         return doubted(value, why) if hooks and env.trial.is_cautious else value
     if name == "os.path.expandvars" and isinstance(text := arguments.get(0), str):
@@ -112,8 +122,15 @@ def call(name: str, arguments: Arguments, node: cst.Call, env: Env) -> Value:
         return Reader(env.site(node))
     if name in _UNCHANGED:
         return arguments.get(int(name == "typing.cast"))
-    if name in ("dict", "collections.OrderedDict", "types.SimpleNamespace", "argparse.Namespace"):
+    if name in ("dict", "collections.OrderedDict"):
         return members.as_table(arguments)
+    if name in ("types.SimpleNamespace", "argparse.Namespace"):
+        return replace(members.as_table(arguments), is_dict=False)
+    if name == "functools.reduce":
+        return folds.reduced(arguments, node, env)
+    if name in ("operator.getitem", "dict.get") and len(arguments.positional) == 2:
+        default = entry(None) if name == "dict.get" else None
+        return members.item(arguments.get(0), arguments.get(1), default)
     if name in ("list", "tuple", "set", "enumerate", "zip", "reversed"):
         return _sequence(name, arguments)
     if name in ("open", "io.open", "codecs.open"):
@@ -141,6 +158,15 @@ def call(name: str, arguments: Arguments, node: cst.Call, env: Env) -> Value:
     )
 
 
+def _makes_namespace(hook: Value) -> bool:
+    if isinstance(hook, Function) and not hook.statement.decorators:
+        lines = (each.masked for each in (hook.statement, *hook.statement.descendants()))
+        code = " ".join(each for each in lines if not each.startswith('"'))
+    else:
+        code = whole_code(hook.node) if isinstance(hook, lambdas.Lambda) else ""
+    return _TO_NAMESPACE.fullmatch(code) is not None
+
+
 def _still_listed(name: str, arguments: Arguments) -> Unknown | None:
     listing = arguments.get(0)
     if not isinstance(listing, Unknown) or not listing.listed:
@@ -155,10 +181,12 @@ def _still_listed(name: str, arguments: Arguments) -> Unknown | None:
 def _introspection(name: str, arguments: Arguments, node: cst.Call, env: Env) -> Value:
     if name == "bool" and (known := truth(arguments.get(0))) is not None:
         return known
-    if name == "vars" and isinstance(arguments.get(0), Table | Unknown):
-        return arguments.get(0)
+    if name == "vars" and isinstance(owner := arguments.get(0), Table | Unknown):
+        return replace(owner, is_dict=True) if isinstance(owner, Table) else owner
     if name == "getattr" and isinstance(attribute := arguments.get(1), str):
-        return members.attribute(arguments.get(0), attribute, env)
+        if isinstance(owner := arguments.get(0), Table) and not owner.is_dict:
+            return members.item(owner, attribute, arguments.find(2))
+        return members.attribute(owner, attribute, env)
     if name == "dataclasses.asdict" and isinstance(record := arguments.get(0), Instance):
         return records.as_table(record, env)
     if name == "dataclasses.replace" and isinstance(record := arguments.get(0), Instance):
@@ -167,8 +195,8 @@ def _introspection(name: str, arguments: Arguments, node: cst.Call, env: Env) ->
         if not arguments.rest and not has_hook:
             copy = replace(record, assigned={**record.assigned, **changed})
             return watch.built(copy, env.site(node), env.trial) if env.trial.is_cautious else copy
-    if name == "isinstance" and len(node.args) == 2:
-        return _is_instance(arguments.get(0), code_of(node.args[1].value))
+    if name == "isinstance":
+        return kinds.is_instance(arguments.get(0), arguments.get(1))
     method = env.frame.scope
     if (
         name == "super"
@@ -181,15 +209,6 @@ def _introspection(name: str, arguments: Arguments, node: cst.Call, env: Env) ->
         if isinstance(own, Instance) and isinstance(after, Class):
             return replace(own, inherited_after=after)
     return not_followed(node)
-
-
-def _is_instance(value: Value, kind: str) -> Value:
-    kinds: dict[str, type] = {"str": str, "dict": Table}
-    if kind in kinds and isinstance(value, (*CONSTANTS, Table, Items)):
-        return isinstance(value, kinds[kind])
-    if kind == "list" and isinstance(value, (*CONSTANTS, Table, Items)):
-        return isinstance(value, Items) and value.kind == "list"
-    return Unknown("a value's type is not known")
 
 
 def _from_factory(argument: cst.CSTNode, node: cst.Call, env: Env) -> Value:

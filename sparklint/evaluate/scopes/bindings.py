@@ -80,7 +80,7 @@ def _assigned(node: cst.CSTNode, name: str, env: Env) -> Thunk | None:
             whole = Lazy(partial(_entered, whole, env))
         if isinstance(target, cst.Tuple | cst.List):
             whole = Lazy(partial(_unpackable, whole, env))
-        if found := control.unpacked(target, whole).get(name):
+        if found := control.unpacked(target, whole, env).get(name):
             return found
     return None
 

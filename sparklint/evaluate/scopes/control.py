@@ -6,6 +6,7 @@ import libcst as cst
 
 from sparklint.evaluate import looks
 from sparklint.evaluate.calls import handed, records
+from sparklint.evaluate.doubts import watch
 from sparklint.evaluate.trial import Env
 from sparklint.evaluate.values import (
     Entry,
@@ -15,6 +16,7 @@ from sparklint.evaluate.values import (
     Thunk,
     Unknown,
     Value,
+    entry,
     iterated,
     truth,
     unknown,
@@ -42,8 +44,9 @@ def condition(header: Statement, env: Env) -> Value:
     node = header.parsed.node
     if not isinstance(node, cst.If):
         return Unknown("the condition cannot be parsed")
-    key = "condition", header, env.frame.key, env.iterations
-    return env.trial.once(key, lambda: env.moved(header).evaluate(node.test))
+    there = env.moved(header)
+    key = "condition", header, env.frame.key, there.iterations
+    return env.trial.once(key, lambda: there.evaluate(node.test))
 
 
 def can_reach(statement: Statement, test: Decide) -> bool:
@@ -91,13 +94,9 @@ def loop_items(
     node = loop.parsed.node
     if not isinstance(node, cst.For):
         return Unknown("the value changes in a loop")
-    key = (
-        "items",
-        loop,
-        env.frame.key,
-        tuple(each for each in env.iterations if each[0] is not loop),
-    )
-    value = env.trial.once(key, lambda: env.moved(loop).evaluate(node.iter))
+    start = env.outside(loop).moved(loop)
+    key = "items", loop, env.frame.key, start.iterations
+    value = env.trial.once(key, lambda: start.evaluate(node.iter))
     return iterated(records.looped_over(value, env), in_any_order)
 
 
@@ -125,32 +124,44 @@ def _chosen_item(
     return unpacked(target, items[env.trial.choose((target, env.frame.key), len(items))].value)
 
 
-def unpacked(target: cst.BaseExpression, value: Thunk) -> Bindings:
-    """The names that `target = value` binds."""
+def unpacked(target: cst.BaseExpression, value: Thunk, env: Env | None = None) -> Bindings:
+    """The names that `target = value` binds. A starred one is known only with `env`."""
     if name := dotted(target):
         return {name: value}
     if not isinstance(target, cst.Tuple | cst.List):
         return {}
     elements = target.elements
-    is_fixed = not any(isinstance(each, cst.StarredElement) for each in elements)
+    count = len(elements)
+    star = next((i for i, e in enumerate(elements) if isinstance(e, cst.StarredElement)), count)
 
     def item(index: int) -> Lazy:
         def pick() -> Value:
             whole = value()
-            entries = iterated(whole) if isinstance(whole, Items) else ()
-            if isinstance(whole, Table) and {*whole.order} == {*whole.entries}:
+            entries = iterated(whole) if isinstance(whole, Items) else None
+            if isinstance(whole, Table) and whole.order and {*whole.order} == {*whole.entries}:
                 entries = tuple(whole.entries[name] for name in whole.order)
-            if is_fixed and not isinstance(entries, Unknown) and len(entries) == len(elements):
+            if isinstance(entries, tuple) and star < count <= len(entries) + 1:
+                end = len(entries) - (count - star - 1)
+                rest = entry(_starred(entries[star:end], elements[star].value, env))
+                entries = (*entries[:star], rest, *entries[end:])
+            if isinstance(entries, tuple) and len(entries) == count:
                 return entries[index].value()
-            if is_fixed and isinstance(whole, Unknown) and whole.member:
+            if index < star and isinstance(whole, Unknown) and whole.member:
                 return whole.member(index)
             why = unknown(whole, "the value is unpacked from something unknown")
             return Unknown(why.reason, why.inputs)
 
         return Lazy(pick)
 
-    parts = (unpacked(each.value, item(index)) for index, each in enumerate(elements))
+    parts = (unpacked(each.value, item(index), env) for index, each in enumerate(elements))
     return {name: found for part in parts for name, found in part.items()}
+
+
+def _starred(entries: tuple[Entry, ...], target: cst.BaseExpression, env: Env | None) -> Value:
+    if env is None:
+        return Unknown("the value is unpacked with `*`")
+    made = Items(entries)
+    return watch.watched(made, env.site(target), env.trial) if env.trial.is_cautious else made
 
 
 def env_at(site: Site, env: Env) -> Env:

@@ -4,13 +4,11 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import groupby
 
-from sparklint.evaluate.scopes import bindings, control, mutations, running
+from sparklint.evaluate.scopes import bindings, control, mutations, rounds, running
 from sparklint.evaluate.scopes.events import Event, events, is_plain_binding
 from sparklint.evaluate.trial import Env
 from sparklint.evaluate.values import Lazy, Thunk, Unknown, Value
 from sparklint.source.module import Statement
-
-_MAX_UNROLLED = 500
 
 
 def scope_events(name: str, env: Env) -> list[Event]:
@@ -44,10 +42,13 @@ def value_at(name: str, env: Env, on_entry: Thunk, same_object: bool = False) ->
         for loop in loops:
             before = [each for each in happened if each.statement.order <= loop.order]
             happened = happened[len(before) :]
-            repeated = found if env.trial.is_cautious else found[end:]
-            value = _after_earlier_rounds(
-                _fold(value, before, env, same_object), loop, repeated, env
-            )
+            value = _fold(value, before, env, same_object)
+            if (index := dict(env.iterations).get(loop)) is not None:
+                inside = [each for each in found if loop.encloses(each.statement)]
+                value = _after_rounds(value, loop, inside, index, env)
+            else:
+                repeated = found if env.trial.is_cautious else found[end:]
+                value = _after_unknown_rounds(value, loop, repeated, env)
         return _fold(value, happened, env, same_object)()
 
     value = after(past)
@@ -72,7 +73,7 @@ def _always_binds(event: Event, env: Env) -> bool:
 
 
 def _fold(value: Thunk, past: Sequence[Event], env: Env, same_object: bool = False) -> Thunk:
-    for loop, group in groupby(past, key=lambda event: _finished_loop(event.statement, env)):
+    for loop, group in groupby(past, key=lambda event: rounds.finished_loop(event.statement, env)):
         if loop:
             value = _after_loop(value, loop, list(group), env)
             continue
@@ -96,33 +97,38 @@ def _after_event(value: Thunk, event: Event, env: Env) -> Thunk:
     return value if after is before else lambda: after
 
 
-def _finished_loop(statement: Statement, env: Env) -> Statement | None:
-    unrolled = dict(env.iterations)
-    for block in statement.blocks():
-        if block.keyword in control.LOOPS and block not in unrolled and not block.encloses(env.at):
-            return block
-    return None
-
-
 def _after_loop(value: Thunk, loop: Statement, inside: list[Event], env: Env) -> Thunk:
-    def iteration(start: Thunk, index: int) -> Thunk:
-        return _fold(start, inside, env._replace(iterations=(*env.iterations, (loop, index))))
-
     is_bound = any(event.may_bind for event in inside)
     if not is_bound and not any(mutations.may_change(event, value()) for event in inside):
         return value
-    items = control.loop_items(loop, env)
-    exits = ("break", "return") if env.trial.is_cautious and env.at is None else ("break",)
-    has_break = any(each.keyword in exits for each in loop.descendants())
-    if isinstance(items, Unknown) or has_break or len(items) > _MAX_UNROLLED:
-        once = iteration(value, 0) if items else value
+    env = env.outside(loop)
+    may_return = env.trial.is_cautious and env.at is None and rounds.holds(loop, "return")
+    if may_return or not rounds.are_known(loop, env):
+        items = control.loop_items(loop, env)
+        once = _fold(value, inside, env.in_round(loop, 0)) if items else value
         inputs = items.inputs if isinstance(items, Unknown) else ()
         why = Unknown(f"`{inside[0].name}` changes in a loop", inputs)
         is_idle = once is value and not env.trial.is_cautious
         return value if is_idle else Lazy(lambda: mutations.in_doubt(once(), why))
-    for index in range(len(items)):
-        value = iteration(value, index)
+    for each in rounds.each_round(loop, env):
+        value = _fold(value, inside, each)
     return value
+
+
+def _after_rounds(
+    value: Thunk, loop: Statement, inside: list[Event], count: int, env: Env
+) -> Thunk:
+    """The value that a loop carries into the round that `env` is in."""
+    start = env.outside(loop).moved(loop)
+    if not inside or not count:
+        return value
+
+    def after_last() -> Value:
+        before = _after_rounds(value, loop, inside, count - 1, env)
+        return _fold(before, inside, start.in_round(loop, count - 1))()
+
+    key = "round", inside[0].name, loop, env.frame.key, start.iterations, count
+    return lambda: env.trial.once(key, after_last)
 
 
 def _loops_since(binding: Event | None, env: Env) -> list[Statement]:
@@ -135,7 +141,7 @@ def _loops_since(binding: Event | None, env: Env) -> list[Statement]:
     return [loop for loop in loops if loop is not bound and not loop.encloses(bound)]
 
 
-def _after_earlier_rounds(value: Thunk, loop: Statement, found: list[Event], env: Env) -> Thunk:
+def _after_unknown_rounds(value: Thunk, loop: Statement, found: list[Event], env: Env) -> Thunk:
     """What stands in a loop has already run, from the second time round."""
     inside = [
         event

@@ -9,8 +9,7 @@ from sparklint.evaluate.calls import functions
 from sparklint.evaluate.libraries import config_files, reader, spark_types
 from sparklint.evaluate.libraries.reader import Reader
 from sparklint.evaluate.objects import Function, Ini
-from sparklint.evaluate.scopes import flow
-from sparklint.evaluate.scopes.control import env_at
+from sparklint.evaluate.scopes import control, flow
 from sparklint.evaluate.scopes.events import Event
 from sparklint.evaluate.trial import Env
 from sparklint.evaluate.values import (
@@ -90,7 +89,7 @@ def changed_by(event: Event, value: Value, env: Env) -> Value:
         why = Unknown(f"`{event.name}` is used in a statement that cannot be parsed")
         return value if is_print else in_doubt(value, why)
     for node in _uses(event):
-        changed = _after_use(value, node, env_at(env.site(node), env))
+        changed = _after_use(value, node, control.env_at(env.site(node), env))
         if changed is not value and any(
             isinstance(up, CONDITIONAL) for up in parsed.ancestors(node)
         ):

@@ -7,7 +7,7 @@ import libcst as cst
 
 from sparklint.evaluate.doubts import references
 from sparklint.evaluate.objects import OpenFile
-from sparklint.evaluate.scopes import control
+from sparklint.evaluate.scopes import control, key_errors
 from sparklint.evaluate.trial import Env
 from sparklint.evaluate.values import (
     External,
@@ -16,6 +16,7 @@ from sparklint.source.location import Site
 from sparklint.source.module import Statement, branches
 from sparklint.source.syntax import called_name
 
+JUMPS = ("return", "break", "continue")
 _HIDES = re.compile(r"suppress|ExitStack|[rR]aises")
 
 
@@ -23,7 +24,7 @@ def runs(statement: Statement, env: Env) -> bool:
     """Whether `statement` has run by the time that the path gets to `env.at`."""
     target = env.at
     blocks = [block for block in statement.blocks() if not block.encloses(target)]
-    if not _are_taken(blocks, statement, env, as_jump=False):
+    if not _are_taken(blocks, statement, env, as_jump=statement.keyword in JUMPS):
         return False
     if env.trial.is_cautious:
         return not any(_jumps_over(each, statement, env) for each in jumps_before(statement, env))
@@ -39,17 +40,20 @@ def runs(statement: Statement, env: Env) -> bool:
 
 
 def _holds(env: Env, header: Statement) -> bool:
-    return control.decide(control.condition(header, env), env, header)
+    return control.decide(control.condition(header, env), env.outside(header), header)
 
 
 def _are_taken(blocks: list[Statement], statement: Statement, env: Env, as_jump: bool) -> bool:
     for block in blocks:
         last = block.children[-1]
-        if env.trial.is_cautious and _has_stopped(block, env):
+        whole = env.outside(block)
+        if env.trial.is_cautious and _has_stopped(block, whole):
             is_unfinished = statement is last or statement.keyword == "return"
             return not is_unfinished and env.choose((statement, "ran"), 2) == 1
         leaves = last.keyword == "raise" or (last.keyword == "return" and env.at is not None)
-        if (leaves and not as_jump and not _may_jump_back(block, env)) or not _is_taken(block, env):
+        if leaves and not as_jump and not _may_jump_back(block, env):
+            return False
+        if not _is_taken(block, whole):
             return False
     return True
 
@@ -93,13 +97,11 @@ def always_ends(block: Statement, env: Env) -> bool:
 
 
 def jumps_before(statement: Statement, env: Env) -> list[Statement]:
-    """Each `return` and `continue` above the statement in its scope."""
+    """Each `return`, `break` and `continue` above the statement in its scope."""
 
     def find() -> list[Statement]:
         every = statement.scope.descendants() if statement.scope else statement.code.statements
-        return [
-            e for e in every if e.keyword in ("return", "continue") and e.scope is statement.scope
-        ]
+        return [e for e in every if e.keyword in JUMPS and e.scope is statement.scope]
 
     found = env.trial.project.remember(("jumps", statement.scope or statement.code), find)
     return [each for each in found if each.order < statement.order]
@@ -136,7 +138,9 @@ def _is_taken(header: Statement, env: Env) -> bool:
     if first.keyword == "try" and header.keyword != "finally":
         # With no handler that goes on, the path only continues if the body ran to its end.
         handlers = [each for each in _later_branches(first) if _recovers(each)]
-        failure = env.choose(first, len(handlers) + 1)
+        failure = key_errors.handler_of(first, handlers, env) if env.trial.is_cautious else None
+        if failure is None:
+            failure = env.choose(first, len(handlers) + 1)
         return (
             header in handlers[failure - 1 : failure] if header.keyword == "except" else not failure
         )
