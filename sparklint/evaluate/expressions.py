@@ -2,20 +2,19 @@
 
 import operator
 import warnings
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
-from typing import Any, Literal
+from collections.abc import Callable
+from typing import Any
 
 import libcst as cst
 
-from sparklint.evaluate import looks, members, operators
-from sparklint.evaluate.calls import classes, lambdas, records
-from sparklint.evaluate.constants import MAX_ITEMS, compute
+from sparklint.evaluate import comprehensions, looks, members, operators
+from sparklint.evaluate.calls import classes, dispatch, lambdas
+from sparklint.evaluate.constants import compute
 from sparklint.evaluate.doubts import interference, watch
 from sparklint.evaluate.libraries import defines, runtime
 from sparklint.evaluate.libraries.reader import Reader
 from sparklint.evaluate.objects import Instance
-from sparklint.evaluate.scopes import control, flow, names
+from sparklint.evaluate.scopes import control, flow, names, slots
 from sparklint.evaluate.trial import Env
 from sparklint.evaluate.values import (
     CONSTANTS,
@@ -23,14 +22,12 @@ from sparklint.evaluate.values import (
     WRITER,
     Constant,
     Entry,
-    Items,
+    Lazy,
     Table,
     Unknown,
     Value,
     WrittenText,
-    as_set,
     doubted,
-    entry,
     iterated,
     named,
     truth,
@@ -39,10 +36,6 @@ from sparklint.evaluate.values import (
 from sparklint.source.syntax import code_of, dotted
 
 _MAKERS = (cst.Call, cst.Dict, cst.List, cst.Tuple, cst.Set, cst.BaseComp, cst.BinaryOperation)
-_KINDS: dict[type, Literal["list", "tuple", "iterator"]] = {
-    cst.Tuple: "tuple",
-    cst.GeneratorExp: "iterator",
-}
 _KEYWORDS = {"True": True, "False": False, "None": None}
 _CONVERSIONS: dict[str | None, Callable[[Any], Any]] = {"r": repr, "s": str, "a": ascii}
 
@@ -87,7 +80,10 @@ def _makes_object(node: cst.BaseExpression) -> bool:
 
 
 def _name(node: cst.Name, env: Env) -> Value:
-    return _KEYWORDS[node.value] if node.value in _KEYWORDS else names.lookup(node.value, env)
+    if node.value in _KEYWORDS:
+        return _KEYWORDS[node.value]
+    stored = env.trial.is_cautious and slots.of_global(node, env)
+    return stored() if stored else names.lookup(node.value, env)
 
 
 def _unescaped(prefix: str, quote: str, body: str) -> Value:
@@ -145,8 +141,12 @@ def _attribute(node: cst.Attribute, env: Env) -> Value:
     if name in ("write", "writeStream", "rdd"):
         return RDD if name == "rdd" else WRITER
 
+    owner = Lazy(lambda: env.evaluate(node.value))
+    if env.trial.is_cautious and (stored := slots.of_attribute(node, owner(), env)):
+        return stored()
+
     def of_owner() -> Value:
-        return members.attribute(env.evaluate(node.value), name, env)
+        return members.attribute(owner(), name, env)
 
     key = dotted(node)
     found = flow.scope_events(key, env) if key else []
@@ -158,9 +158,8 @@ def _attribute(node: cst.Attribute, env: Env) -> Value:
         point = key, env.frame.key, env.at, env.iterations
         value = env.trial.once(point, lambda: flow.value_at(key, env, of_owner))
     if env.trial.is_cautious and any(each.may_bind for each in found):
-        owner = env.evaluate(node.value)
-        if isinstance(owner, Instance):
-            return classes.unless_changed(owner, name, value, env, is_followed=True)
+        if isinstance(instance := owner(), Instance):
+            return classes.unless_changed(instance, name, value, env, is_followed=True)
         why = Unknown(f"`{key}` may be set again through another name")
         return interference.Doubt(why).cast_on(value, env.trial)
     return value
@@ -176,13 +175,7 @@ def _items(node: cst.List | cst.Tuple | cst.Set, env: Env) -> Value:
             entries += spread
         else:
             entries.append(env.lazily(element.value))
-    return _collection(tuple(entries), node)
-
-
-def _collection(entries: tuple[Entry, ...], node: cst.BaseExpression) -> Value:
-    if isinstance(node, cst.Set | cst.SetComp):
-        return as_set(entries)
-    return Items(entries, _KINDS.get(type(node), "list"))
+    return comprehensions.collection(tuple(entries), node)
 
 
 def _dict(node: cst.Dict, env: Env) -> Value:
@@ -195,65 +188,6 @@ def _dict(node: cst.Dict, env: Env) -> Value:
             spread = key if isinstance(element, cst.DictElement) else env.evaluate(element.value)
             table, run = table.merged(Table(run)).merged(spread), {}
     return table.merged(Table(run))
-
-
-def _rounds(clause: cst.CompFor | None, env: Env) -> Iterator[Env | Unknown]:
-    if clause is None:
-        yield env
-        return
-    items = iterated(records.looped_over(env.evaluate(clause.iter), env))
-    if isinstance(items, Unknown):
-        yield Unknown(items.reason, items.inputs, listed=items.listed)
-        items = items.listed
-    for index, item in enumerate(items):
-        inner = env.binding(control.unpacked(clause.target, item.value))
-        if env.trial.is_cautious:
-            inner = inner._replace(rounds=(*env.rounds, index))
-        tests = [inner.evaluate(each.test) for each in clause.ifs]
-        if any(truth(test) is False for test in tests):
-            continue
-        yield from (unknown(test, "a filter is not known") for test in tests if truth(test) is None)
-        yield from _rounds(clause.inner_for_in, inner)
-
-
-def _comprehension(node: cst.BaseSimpleComp | cst.DictComp, env: Env) -> Value:
-    rounds: list[Env] = []
-    rest: Unknown | None = None
-    for each in _rounds(node.for_in, env):
-        if isinstance(each, Unknown):
-            rest = rest or each
-        elif len(rounds) < MAX_ITEMS:
-            rounds.append(each)
-        else:
-            return Unknown("a comprehension is too long")
-    if not isinstance(node, cst.DictComp):
-        if rest and rest.listed:
-            return replace(rest, listed=tuple(each.lazily(node.elt) for each in rounds))
-        return rest or _collection(tuple(each.lazily(node.elt) for each in rounds), node)
-    pairs = [(each.evaluate(node.key), Entry(each.lazily(node.value).value)) for each in rounds]
-    odd = (unknown(key, "a key is not known") for key, _ in pairs if not isinstance(key, CONSTANTS))
-    table = Table({key: value for key, value in pairs if isinstance(key, CONSTANTS)})
-    rest = replace(rest, listed=()) if rest else next(odd, None)
-    if rest and (key := _offered_inference(node, env)) and key not in table.entries:
-        table = Table({**table.entries, key: entry(replace(rest, guess=True))})
-    return table.merged(rest) if rest else table
-
-
-def _offered_inference(node: cst.DictComp, env: Env) -> str | None:
-    """`inferSchema`, if it is on the list of options that the job takes from its user."""
-    tests = (each.test for each in node.for_in.ifs)
-    lists = [node.key.value] if isinstance(node.key, cst.Subscript) else []
-    lists += [
-        each.comparisons[0].comparator
-        for each in tests
-        if isinstance(each, cst.Comparison) and isinstance(each.comparisons[0].operator, cst.In)
-    ]
-    for allowed in (env.evaluate(each) for each in lists[:1] if isinstance(each, cst.Name)):
-        entries = allowed.entries if isinstance(allowed, Items | Table) else ()
-        for each in entries.values() if isinstance(entries, Mapping) else entries:
-            if isinstance(name := each.value(), str) and name.lower() == "inferschema":
-                return name
-    return None
 
 
 def _boolean(node: cst.BooleanOperation, env: Env) -> Value:
@@ -298,9 +232,10 @@ def _binary(node: cst.BinaryOperation, env: Env) -> Value:
 
 
 def _subscript(node: cst.Subscript, env: Env) -> Value:
-    return members.item(
-        runtime.resolved(env.evaluate(node.value), env), members.subscript_key(node, env)
-    )
+    owner = runtime.resolved(env.evaluate(node.value), env)
+    key = members.subscript_key(node, env)
+    picked = dispatch.picked(owner, key, None, node.value, env)
+    return picked.value() if picked else members.item(owner, key)
 
 
 _HANDLERS: dict[type, Callable[[Any, Env], Value]] = {
@@ -322,5 +257,8 @@ _HANDLERS: dict[type, Callable[[Any, Env], Value]] = {
     cst.UnaryOperation: _unary,
     cst.BinaryOperation: _binary,
     **dict.fromkeys((cst.List, cst.Tuple, cst.Set), _items),
-    **dict.fromkeys((cst.ListComp, cst.SetComp, cst.GeneratorExp, cst.DictComp), _comprehension),
+    **dict.fromkeys(
+        (cst.ListComp, cst.SetComp, cst.GeneratorExp, cst.DictComp),
+        lambda node, env: comprehensions.result(node, env),
+    ),
 }

@@ -6,10 +6,11 @@ from pathlib import PurePosixPath
 
 import libcst as cst
 
-from sparklint.evaluate.calls import bound, classes, functions, lambdas, records
+from sparklint.evaluate.calls import bound, classes, dispatch, functions, lambdas, records
 from sparklint.evaluate.constants import compute
 from sparklint.evaluate.doubts import interference, watch
 from sparklint.evaluate.libraries import (
+    command_line,
     config_files,
     dates,
     listings,
@@ -30,6 +31,7 @@ from sparklint.evaluate.values import (
     Constant,
     Entry,
     External,
+    Gathered,
     Items,
     Key,
     SparkType,
@@ -40,6 +42,7 @@ from sparklint.evaluate.values import (
     entry,
     iterated,
 )
+from sparklint.source.module import Module
 from sparklint.source.reader_api import BUILDERS
 from sparklint.source.syntax import called_name, code_of, receiver_of
 
@@ -50,6 +53,9 @@ def attribute(owner: Value, name: str, env: Env) -> Value:
     if isinstance(owner, Package | External):
         found = imports.member(owner, name, env)
         return (isinstance(found, External) and stdlib.constant(found.name)) or found
+    if isinstance(owner, Function | Class) and name == "__name__" and not owner.statement.scope:
+        is_own = not functions.is_replaced(owner.statement, env.trial)
+        return owner.statement.name if is_own else Unknown("a decorator may have renamed it")
     if isinstance(owner, Instance):
         return classes.instance_attribute(owner, name, env)
     if isinstance(owner, Class):
@@ -164,11 +170,14 @@ def call(node: cst.Call, env: Env) -> Value:
 def callee(node: cst.Call, env: Env) -> Value:
     """Not the value of `node.func`: `x.read` is a reader, but in `x.read()` it is a method."""
     receiver = receiver_of(node)
-    return (
-        attribute(env.evaluate(receiver), called_name(node) or "", env)
-        if receiver
-        else env.evaluate(node.func)
-    )
+    if receiver is None:
+        return env.evaluate(node.func)
+    owner, name = env.evaluate(receiver), called_name(node) or ""
+    module = owner.place if isinstance(owner, Package) else None
+    if isinstance(module, Module) and module in env.trial.picked_modules:
+        # A helper module beside the jobs is never the one that is called.
+        env.trial.is_infeasible |= not module.holds(rf"\b{name}\b|__getattr__|import \*")
+    return attribute(owner, name, env)
 
 
 def apply(target: Value, arguments: Arguments, node: cst.Call, env: Env) -> Value:
@@ -221,31 +230,45 @@ def _method(owner: Value, name: str, node: cst.Call, env: Env) -> Value:
         return config_files.text_of(owner.path, env)
     if name in ("get", "pop", "setdefault", "getboolean") and not isinstance(owner, Items):
         key = arguments.get(0, "key")
-        found_item = item(owner, key, arguments.find(1, "default", "fallback") or entry(None))
+        default, receiver = (
+            arguments.find(1, "default", "fallback") or entry(None),
+            receiver_of(node),
+        )
+        if (
+            name == "get"
+            and receiver
+            and (picked := dispatch.picked(owner, key, default, receiver, env))
+        ):
+            return picked.value()
+        found_item = item(owner, key, default)
         return config_files.as_boolean(found_item) if name == "getboolean" else found_item
     if isinstance(owner, Table) and name in ("isDir", "isFile"):
         return item(owner, f"{name}()")
     if name == "copy" and isinstance(owner, Table | Items):
         return owner
-    if isinstance(owner, Table) and name in ("items", "keys", "values"):
+    if isinstance(owner, Table | Unknown) and name in ("items", "keys", "values"):
         return view(owner, name)
-    if isinstance(owner, Unknown) and name in ("items", "keys", "values"):
-        # A define can name the file that a dict comes from, but cannot be the dict.
-        is_itself_input = any(
-            each.kind.startswith(("parameter", "variable")) for each in owner.inputs
-        )
-        return Unknown(owner.reason, () if is_itself_input else owner.inputs)
     if isinstance(owner, str | PurePosixPath | Unknown):
         return stdlib.method(owner, name, arguments, node, env)
     return stdlib.not_followed(node)
 
 
-def view(table: Table, name: str) -> Value:
+def view(table: Table | Unknown, name: str) -> Value:
+    if isinstance(table, command_line.Options) and isinstance(options := table.table(), Table):
+        table = options
+    if isinstance(table, Gathered) and table.values:
+        return Unknown(table.reason, table.inputs, listed=_viewed(table.listed, table.values, name))
+    if isinstance(table, Unknown):
+        # A define can name the file that a dict comes from, but cannot be the dict.
+        is_input = any(each.kind.startswith(("parameter", "variable")) for each in table.inputs)
+        return Unknown(table.reason, () if is_input else table.inputs)
     keys = iterated(table)
     if isinstance(keys, Unknown):
         return Unknown(keys.reason, keys.inputs)
-    pairs = zip(keys, table.entries.values(), strict=True)
-    views = {"keys": keys, "values": tuple(table.entries.values())}
-    return Items(
-        views.get(name) or tuple(entry(Items(pair, "tuple")) for pair in pairs), "iterator"
-    )
+    return Items(_viewed(keys, tuple(table.entries.values()), name), "iterator")
+
+
+def _viewed(keys: tuple[Entry, ...], values: tuple[Entry, ...], name: str) -> tuple[Entry, ...]:
+    if name == "items":
+        return tuple(entry(Items(pair, "tuple")) for pair in zip(keys, values, strict=True))
+    return keys if name == "keys" else values

@@ -131,6 +131,8 @@ class Trial:
     """Inputs that would have settled a branch."""
     loop_items: set[Hashable] = field(default_factory=set)
     """The targets of the loops for which an item was chosen."""
+    picked_modules: set[Module] = field(default_factory=set)
+    """Those chosen for an import whose name is not known."""
     via: list[Site] = field(default_factory=list)
     """The calls chosen on this path: callers of functions and methods, and constructor calls."""
     has_read_file: bool = False

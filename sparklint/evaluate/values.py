@@ -99,6 +99,14 @@ class Unknown:
         return self.pattern.filled(lambda *_: HOLE) if self.pattern else None
 
 
+@dataclass(frozen=True, eq=False)
+class Gathered(Unknown):
+    """A list or dict that is filled in no known order. `listed` has its items or its keys."""
+
+    values: tuple[Entry, ...] | None = None
+    """For a dict: one for each key."""
+
+
 RDD = Unknown("the data comes from an RDD")
 WRITER = Unknown("this is a writer")
 
@@ -160,6 +168,8 @@ class Table:
     """Set if code that is not followed may add, change or remove keys at any time."""
     order: tuple[str, ...] = ()
     """The fields of a named tuple."""
+    unsure: Mapping[Constant, Unknown] = field(default_factory=dict)
+    """If there are any, `rest` stands for only these keys."""
     is_dict: bool = True
     """False for a namespace or the like, whose attributes are its keys."""
 
@@ -171,10 +181,15 @@ class Table:
         if not isinstance(other, Table):
             other = Table({}, unknown(other, "a dict is built from something unknown"))
         kept = self.entries
-        if rest := other.rest:
-            kept = {key: doubted_entry(old, rest) for key, old in kept.items()}
+        unsure = {} if other.doubt else other.unsure
+        if other.rest:
+            doubts = unsure or dict.fromkeys(kept, other.rest)
+            kept = {k: doubted_entry(e, doubts[k]) if k in doubts else e for k, e in kept.items()}
+        if self.rest:
+            unsure = {} if other.rest else self.unsure
         entries, doubt = {**kept, **other.entries}, self.doubt or other.doubt
-        return replace(self, entries=entries, rest=self.rest or other.rest, doubt=doubt)
+        rest = self.rest or other.rest
+        return replace(self, entries=entries, rest=rest, doubt=doubt, unsure=unsure)
 
 
 class Arguments(NamedTuple):
@@ -182,6 +197,8 @@ class Arguments(NamedTuple):
     keywords: Mapping[str, Entry] = {}
     rest: Unknown | None = None
     """Set if an unknown `*` or `**` may hold more."""
+    further: Callable[[int], Value] | None = None
+    """The items of the unknown `*` that the last of `positional` stands for, by place."""
 
     def find(self, position: int, *names: str) -> Entry | None:
         if position < len(self.positional):
@@ -282,6 +299,20 @@ def from_python(value: object, twins: Mapping[int, Routes] | None = None) -> Val
     if isinstance(value, dict):
         return Table({key: converted(item) for key, item in value.items()}, twins=routes)
     return value if isinstance(value, CONSTANTS) else str(value)
+
+
+def gathered(start: Value, rounds: list[Value], why: Unknown) -> Gathered | None:
+    """An empty list or dict after all rounds of a loop, from what each alone makes of it."""
+    if truth(start) is not False:
+        return None
+    lists = [each for each in rounds if isinstance(each, Items)]
+    if len(lists) == len(rounds):
+        return Gathered(why.reason, why.inputs, listed=tuple(e for i in lists for e in i.entries))
+    tables = [each for each in rounds if isinstance(each, Table) and not each.rest]
+    keys = tuple(entry(key) for table in tables for key in table.entries)
+    values = tuple(each for table in tables for each in table.entries.values())
+    is_known = len(tables) == len(rounds)
+    return Gathered(why.reason, why.inputs, listed=keys, values=values) if is_known else None
 
 
 def as_set(entries: tuple[Entry, ...]) -> Items | Unknown:

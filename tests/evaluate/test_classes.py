@@ -143,6 +143,10 @@ def test_doubted_attributes(values, code, expected):
         ),
         (
             'class C: |  def __init__(self, p): self.p = p |  def m(self): use(self.p) | C("a").m() | KINDS = {"c": C} | KINDS[x]("b").m()',
+            "a b",
+        ),
+        (
+            'class C: |  def __init__(self, p): self.p = p |  def m(self): use(self.p) | C("a").m() | start({"c": C})',
             "? a",
         ),
         (

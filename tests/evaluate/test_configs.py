@@ -65,3 +65,62 @@ def test_namespaces(values, code, expected):
 def test_a_merged_value_is_from_a_file(paths):
     [(trial, _, _)] = paths(f'{LOAD}{MERGES[0]} | use(merge(base, over)["name"])', files=FILES)
     assert trial.has_read_file
+
+
+PARSER = 'import argparse | p = argparse.ArgumentParser() | p.add_argument("--src") | p.add_argument("--out") | a = p.parse_args() | c = {"src": "s", "out": "o", "sep": ";"} | '
+OVERRIDE = "c.update({k: v for k, v in vars(a).items() if v is not None}) | "
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        (PARSER + OVERRIDE + 'use(c["src"] + c["sep"])', "x;"),
+        (PARSER + OVERRIDE + 'use(c["out"])', "?"),
+        (PARSER + 'a.sep = "," | ' + OVERRIDE + 'use(c["sep"])', "?"),
+        (PARSER.replace(" | a = ", " | extend(p) | a = ") + OVERRIDE + 'use(c["sep"])', "?"),
+        ('import sys | def f(a, b="b"): use(a) | f(*sys.argv[1:])', "one"),
+        ('import sys | def f(a, b="b"): use(b) | f(*sys.argv[1:])', "?"),
+        ('import sys | def f(a, b="b"): use(b) | f(*sys.argv[0:1])', "?"),
+    ],
+)
+def test_overrides_from_the_command_line(values, code, expected):
+    assert values(code, define={"src": "x", "sys.argv[1]": "one"}) == expected
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ('rows = [r for r in csv.DictReader(f, delimiter=";") if r["on"] == "Y"]', "a c"),
+        ('found = csv.DictReader(f, delimiter=";") |  rows = list(found)', "a b c"),
+        ('found = csv.DictReader(f, delimiter=";") |  next(found) |  rows = list(found)', "?"),
+        ('f.readline() |  rows = list(csv.DictReader(f, delimiter=";"))', "?"),
+        ("rows = list(csv.DictReader(f, dialect=x))", "?"),
+    ],
+)
+def test_a_control_table(paths, body, expected):
+    code = f'import csv | with open("t.csv") as f: |  {body} | for r in rows: use(r["p"])'
+    found = paths(code, files={"t.csv": "p;on | a;Y | b;N | c;Y"})
+    assert " ".join(shown for _, _, shown in found) == expected
+    assert expected == "?" or all(trial.has_read_file for trial, _, _ in found)
+
+
+EACH = 'for n in os.listdir("feeds"): '
+FEED = 'json.load(open("feeds/" + n))'
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        (f'd = {{}} | {EACH}d[n] = {FEED} | for n, c in d.items(): use(c["p"])', "a b"),
+        (f'd = {{}} | {EACH}d[n] = {FEED} | for n in d: use(d[n]["p"])', "a b"),
+        (f'd = {{}} | {EACH}d["k"] = {FEED} | use(d["k"]["p"])', "a b"),
+        (f'd = {{}} | {EACH}d[n] = {FEED} | d.clear() | for c in d.values(): use(c["p"])', "?"),
+        (f'd = [] | {EACH}d.append({FEED}) | for c in d: use(c["p"])', "a b"),
+        (f'd = [] | {EACH}d.append({FEED}) | use(d[0]["p"])', "?"),
+        (f'd = {{n: {FEED} {EACH[:-2]}}} | for c in d.values(): use(c["p"])', "a b"),
+        (f'd = [{FEED} {EACH[:-2]}] | for c in d: change(c) | for c in d: use(c["p"])', "?"),
+    ],
+)
+def test_a_config_for_each_feed(values, code, expected):
+    files = {"feeds/a.json": '{"p": "a"}', "feeds/b.json": '{"p": "b"}'}
+    assert values("import json, os | " + code, files=files) == expected

@@ -132,6 +132,48 @@ PLACES += [
     ),
     ("$a, *$r = $text, $text, $text", "$r[-1]", "$r", "list"),
 ]
+_SINGLETON = """\
+class $r:
+    $i = None
+    def __new__(cls):
+        if cls.$i is None:
+            cls.$i = super().__new__(cls)
+            cls.$i.$d = {"p": $text}
+            cls.$i.p = $text
+        return cls.$i
+"""
+_LAZY = """\
+class $c:
+    def __init__(self):
+        self.$d = None
+    def $g(self):
+        if self.$d is None:
+            self.$d = {"p": $text}
+        return self.$d
+$r = $c()"""
+PLACES += [
+    (_SINGLETON, '$r().$d["p"]', "$r().$d", "dict"),
+    (_SINGLETON, "$r().p", "$r()", "object"),
+    (_LAZY, '$r.$g()["p"]', "$r.$g()", "dict"),
+    (
+        '$d = None\ndef $r():\n    global $d\n    if not globals().get("$d"):\n        $d = {"p": $text}\n    return $d',
+        '$r()["p"]',
+        "$r()",
+        "dict",
+    ),
+    (
+        '$d = None\ndef $r():\n    global $d\n    if $d is None:\n        $d = {"p": $text}\n    return $d',
+        '$r()["p"]',
+        "$r()",
+        "dict",
+    ),
+    (
+        '$r = {"p": $text}\n$r.update({$k: $v for $k, $v in {"p": $text, "z": "z"}.items() if $k == "z" or outside.flag()})',
+        '$r["p"]',
+        "$r",
+        "dict",
+    ),
+]
 _UNDISTURBED = table("""
 class $a:
     $p = $text
@@ -483,6 +525,18 @@ ROUTES = [
     ("def $f($b, $a):\n    $body\nfunctools.reduce($f, [1, $x])", "$a"),
     ("def $f($a, $b):\n    return $b\n$body", "functools.reduce($f, [$x], 1)"),
     ("def $f($a, $n):\n    return [$f($a, $n - 1)] if $n else $a\n$body", "$f($x, 9)" + "[0]" * 9),
+    (
+        'def $f($a):\n    $body\n$g = {"k": $f, "j": id}\n$h = $g.get(outside.same("k"))\n$h($x)',
+        "$a",
+    ),
+    (
+        "$g = []\ndef $t($h):\n    $g.append($h)\n    return $h\n@$t\ndef $f($a):\n    $body\nfor $j in $g:\n    $j($x)",
+        "$a",
+    ),
+    (
+        "class $c:\n    def __init__(self):\n        self.$k = []\n    def $m(self, $a):\n        self.$k.append($a)\n        return self\n$o = $c().$m($x)\n$body",
+        "$o.$k[0]",
+    ),
     ("$a = max([$x], key=id)\n$body", "$a"),
     ("$a = dict([(1, $x)])\n$body", "$a[1]"),
     ("$a = {}.get(1, $x)\n$body", "$a"),
@@ -692,6 +746,48 @@ class $c:
 def $f($a):
     spark.read.csv($a)
 $c().submit($f, $x)
+--
+$t = {}
+def $d($n):
+    def $w($h):
+        $t[$n] = $h
+        return $h
+    return $w
+@$d("a")
+def $f($a):
+    spark.read.csv($a)
+@$d("b" if outside.flag() else "a")
+def $g($a):
+    spark.read.csv($a + "g")
+$t["a"]($x)
+$t.get(outside.same("b"), $f)($text)
+--
+def $f($a):
+    spark.read.csv($a)
+for $h in [$f, print]:
+    $h($x)
+$t = {"k": $f}
+$t[outside.same("k")]($text)
+if outside.flag():
+    outside.call($t["k"], $text)
+--
+class $c:
+    def $m(self, $a):
+        spark.read.csv($a)
+class $d:
+    def __init__(self, $a):
+        self.$s = $a
+    def $n(self, $a):
+        self.$s.$m($a)
+$d($c()).$n($x)
+--
+class $c:
+    def __init__(self, $a):
+        self.$p = $a
+    def $m(self):
+        spark.read.csv(self.$p)
+$t = {"k": $c, "j": str}
+$t[outside.same("k")]($x).$m()
 --
 class $c(enum.Enum):
     A = $x

@@ -7,6 +7,7 @@ from pathlib import Path
 import libcst as cst
 
 from sparklint.evaluate import members
+from sparklint.evaluate.budget import FOR_RULES, OverBudget
 from sparklint.evaluate.calls import classes, handed
 from sparklint.evaluate.explore import explore
 from sparklint.evaluate.objects import Class, Function
@@ -108,14 +109,14 @@ def calls_in(statement: Statement, definition: Statement, trial: Trial) -> list[
     words = _spellings(called, trial.project).get(statement.module, [called.name])
 
     def resolve() -> list[tuple[Site, set[Statement]]]:
-        calls = (each for each in statement.parsed.parents if _may_call(each, words))
+        calls = (each for each in statement.parsed.parents if _names(each, words))
         return [(site, _targets(site, trial)) for site in (Site(statement, each) for each in calls)]
 
     found = trial.project.remember(("calls", statement, *words), resolve)
     return [site for site, targets in found if called in targets]
 
 
-def _may_call(node: cst.CSTNode, words: list[str]) -> bool:
+def _names(node: cst.CSTNode, words: list[str]) -> bool:
     if not isinstance(node, cst.Call):
         return False
     found = handed.handed_in(node)
@@ -128,10 +129,23 @@ def calls_to(definition: Statement, trial: Trial) -> Iterator[Site]:
         yield from calls_in(statement, definition, trial)
 
 
-def _targets(site: Site, outer: Trial) -> set[Statement]:
+def may_call(site: Site, definition: Statement, trial: Trial) -> bool:
+    """Also follows the callers of the code at `site`, which costs too much for every call."""
+
+    def find() -> set[Statement]:
+        try:
+            with trial.budget.limited(FOR_RULES):
+                return _targets(site, trial, follows_callers=True)
+        except OverBudget:
+            return set()
+
+    return definition in trial.project.remember(("targets", site), find)
+
+
+def _targets(site: Site, outer: Trial, follows_callers: bool = False) -> set[Statement]:
     def targets(trial: Trial) -> list[Statement]:
         assert isinstance(site.node, cst.Call)
-        trial.follows_callers = False
+        trial.follows_callers = follows_callers
         env = control.env_at(site, trial.before(site.statement))
         found = members.callee(site.node, env), handed.function_run_by(site.node, env)
         return [each.statement for each in found if isinstance(each, Function | Class)]

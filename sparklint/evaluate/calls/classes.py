@@ -5,13 +5,14 @@ from dataclasses import replace
 
 import libcst as cst
 
+from sparklint.evaluate import members
 from sparklint.evaluate.calls import callers, functions, records
 from sparklint.evaluate.doubts import interference, unseen, watch
 from sparklint.evaluate.libraries import runtime
 from sparklint.evaluate.objects import Class, Function, Instance
 from sparklint.evaluate.scopes import control, flow, mutations, names
 from sparklint.evaluate.scopes.events import Event, events
-from sparklint.evaluate.trial import Env, Frame, Trial
+from sparklint.evaluate.trial import DeadEnd, Env, Frame, Trial
 from sparklint.evaluate.values import (
     NO_GUESS,
     Arguments,
@@ -87,8 +88,8 @@ def instance_attribute(instance: Instance, name: str, env: Env) -> Value:
         value = instance.assigned[name]()
     else:
         if instance.method and _subclass_may_differ(instance, name, trial):
-            actual, after = _actual(instance, env), instance.inherited_after
-            instance = replace(actual, inherited_after=after) if after else actual
+            real, after = actual(instance, env), instance.inherited_after
+            instance = replace(real, inherited_after=after) if after else real
         value = trial.once(("attribute", instance, name), lambda: _attribute(instance, name, env))
     return unless_changed(instance, name, value, env, is_assigned) if trial.is_cautious else value
 
@@ -200,20 +201,16 @@ def _deferred_arguments(method: Function, instance: Instance, inside: Env) -> di
 
 
 def _constructor_arguments(instance: Instance, env: Env) -> Arguments | None:
-    actual = _actual(instance, env)
-    return (
-        actual.arguments
-        if actual.of == instance.of or _inherits_init(actual, instance, env)
-        else None
-    )
+    real = actual(instance, env)
+    return real.arguments if real.of == instance.of or _inherits_init(real, instance, env) else None
 
 
-def _inherits_init(actual: Instance, declared: Instance, env: Env) -> bool:
-    found = [class_attribute(each.of, "__init__", env) for each in (actual, declared)]
+def _inherits_init(real: Instance, declared: Instance, env: Env) -> bool:
+    found = [class_attribute(each.of, "__init__", env) for each in (real, declared)]
     return len({each.statement if isinstance(each, Function) else None for each in found}) == 1
 
 
-def _actual(instance: Instance, env: Env) -> Instance:
+def actual(instance: Instance, env: Env) -> Instance:
     """Which object a method's `self` is: its caller's, or any that the project builds."""
     frame, trial = instance.method, env.trial
     if frame is None or frame.scope is None or not trial.follows_callers:
@@ -223,7 +220,7 @@ def _actual(instance: Instance, env: Env) -> Instance:
     if frame.caller and frame.arguments:
         receiver = next(iter(frame.arguments.values())).value()
         if isinstance(receiver, Instance) and receiver.method is not frame:
-            return _actual(receiver, env)
+            return actual(receiver, env)
         if isinstance(receiver, Class):
             return Instance(receiver, None)
     family = [instance.of, *callers.subclasses(instance.of, trial)]
@@ -233,6 +230,10 @@ def _actual(instance: Instance, env: Env) -> Instance:
             (each, site) for each in family for site in callers.calls_to(each.statement, trial)
         ],
     )
+    if trial.is_cautious:
+        built = built + [
+            (e, site) for e in family for site in unseen.further_calls(e.statement, trial)
+        ]
     if not built or trial.is_hypothetical or frame.scope.is_decorated("classmethod"):
         if not trial.is_hypothetical and not frame.scope.is_decorated("classmethod"):
             family = [each for each in family if not _is_abstract(each)] or family
@@ -247,6 +248,9 @@ def _actual(instance: Instance, env: Env) -> Instance:
     if site not in trial.via:
         trial.via.append(site)
     there = control.env_at(site, trial.before(site.statement))
+    callee = members.callee(site.node, there) if trial.is_cautious else owner
+    if isinstance(callee, Class | Function | None) and callee != owner:
+        raise DeadEnd
     found = Instance(owner, functions.arguments(site.node, there), built_at=there)
     return watch.built(found, site, trial) if trial.is_cautious else found
 

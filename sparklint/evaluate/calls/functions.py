@@ -1,15 +1,16 @@
 """Calls into the project's functions, and from a function out to its callers."""
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from itertools import dropwhile
 
 import libcst as cst
 
 from sparklint.evaluate import looks, members
-from sparklint.evaluate.calls import callers, classes, handed
+from sparklint.evaluate.calls import callers, classes, handed, registries
 from sparklint.evaluate.doubts import unseen, watch
-from sparklint.evaluate.libraries import runtime
+from sparklint.evaluate.libraries import command_line, runtime
 from sparklint.evaluate.libraries.reader import Reader
 from sparklint.evaluate.objects import Class, Function
 from sparklint.evaluate.scopes import control, rounds, running
@@ -20,9 +21,11 @@ from sparklint.evaluate.values import (
     Constant,
     Entry,
     Items,
+    Key,
     Lazy,
     SparkType,
     Table,
+    Thunk,
     Unknown,
     Value,
     doubted,
@@ -47,14 +50,17 @@ def arguments(call: cst.Call, env: Env) -> Arguments:
     positional: list[Entry] = []
     keywords = Table()
     unplaced: int | None = None
+    words: Callable[[Key], Value] | None = None
     for argument in written:
         if argument.star == "**":
             spread = Table().merged(env.evaluate(argument.value))
             # A repeated keyword is an error, so what is unknown cannot override the others.
             keywords = Table({**keywords.entries, **spread.entries}, keywords.rest or spread.rest)
         elif argument.star:
-            items = iterated(env.evaluate(argument.value))
+            items = iterated(runtime.resolved(env.evaluate(argument.value), env))
             if isinstance(items, Unknown):
+                if isinstance(items, command_line.Words) and argument is written[-1]:
+                    words = None if keywords.rest else items.member
                 keywords = Table(keywords.entries, items)
                 unplaced = len(positional) if unplaced is None else unplaced
             positional += [entry(items)] if isinstance(items, Unknown) else items
@@ -68,6 +74,8 @@ def arguments(call: cst.Call, env: Env) -> Arguments:
     if unplaced is not None and env.trial.is_cautious:
         # Nothing tells which parameter takes an argument that comes after an unknown `*`.
         positional[unplaced + 1 :] = []
+    if words:
+        return keywords.as_arguments(tuple(positional))._replace(further=words)
     return keywords.as_arguments(tuple(positional))
 
 
@@ -128,6 +136,11 @@ def is_wrapped(function: Statement) -> bool:
     return not all(_TRANSPARENT.match(each.masked) for each in function.decorators)
 
 
+def is_replaced(definition: Statement, trial: Trial) -> bool:
+    """Like `is_wrapped`, but false for a decorator that only registers it."""
+    return is_wrapped(definition) and not registries.holding(definition, trial)
+
+
 def runs_later(function: Statement) -> bool:
     """A generator or a coroutine."""
     return function.masked.startswith("async") or any(
@@ -142,10 +155,15 @@ def _default(function: Statement, name: str, trial: Trial) -> Entry | None:
 
 def _bind(function: Function, given: Arguments, trial: Trial) -> dict[str, Entry]:
     parameters = signature(function.statement)
-    values = [function.receiver, *given.positional] if function.receiver else list(given.positional)
+    passed = given.positional[:-1] if given.further else given.positional
+    values = [function.receiver, *passed] if function.receiver else list(passed)
     names = [each.name.value for each in (*parameters.posonly_params, *parameters.params)]
     bound = dict(zip(names, values, strict=False))
     named = dict[Constant, Entry](given.keywords.items())
+    for place, name in enumerate(names[len(values) :]):
+        if given.further and name not in named:
+            word = partial(given.further, place)
+            named[name] = _or_default(word, _default(function.statement, name, trial))
     for name in (*names[len(values) :], *(each.name.value for each in parameters.kwonly_params)):
         default = _default(function.statement, name, trial)
         bound[name] = named.pop(name) if name in named else _not_passed(name, default, given.rest)
@@ -162,6 +180,10 @@ def _bind(function: Function, given: Arguments, trial: Trial) -> dict[str, Entry
         else:
             bound[parameters.star_kwarg.name.value] = entry(table)
     return bound
+
+
+def _or_default(word: Thunk, default: Entry | None) -> Entry:
+    return Entry(Lazy(lambda: runtime.with_default(word(), default)))
 
 
 def _not_passed(name: str, default: Entry | None, rest: Unknown | None) -> Entry:
@@ -200,7 +222,7 @@ def result(function: Function, given: Arguments, env: Env, place: Hashable) -> V
     if statement.is_decorated(r"\w*cache\w*"):
         env = env.at_any_time(statement)
     value = _returned(function, given, env, place)
-    if is_wrapped(statement):
+    if is_replaced(statement, env.trial):
         return doubted(value, Unknown(f"`{statement.name}()` has a decorator that is not followed"))
     return value
 
@@ -274,19 +296,26 @@ def choose_caller(frame: Frame, trial: Trial) -> None:
         return  # A framework passes the arguments, whatever the call in the code says.
     chosen = [each for each in trial.frames.values() if each.has_chosen_caller]
     active = {each.scope for each in chosen if _is_called_from(each, frame)}
+    further = unseen.further_calls(function, trial) if trial.is_cautious else []
     statements = callers.mentions_of(function, trial.project)
+    statements = list(dict.fromkeys([*statements, *(each.statement for each in further)]))
+
+    def calls_in(statement: Statement) -> list[Site]:
+        more = [each for each in further if each.statement is statement]
+        return callers.calls_in(statement, function, trial) + more
+
     if trial.caller_modules is not None:
         statements = [each for each in statements if each.module in trial.caller_modules]
     if len(chosen) > (MAX_CALL_DEPTH if trial.caller_modules is None else _SHORT_WAY):
         return
     is_recursive = any(
-        each.scope in active and callers.calls_in(each, function, trial)
+        each.scope in active and calls_in(each)
         for each in (statements if trial.is_cautious else ())
     )
     # Those after the first real call are only parsed if a path gets to them.
     statements = list(
         dropwhile(
-            lambda each: each.scope in active or not callers.calls_in(each, function, trial),
+            lambda each: each.scope in active or not calls_in(each),
             statements,
         )
     )
@@ -300,7 +329,7 @@ def choose_caller(frame: Frame, trial: Trial) -> None:
     trial.is_hypothetical |= index < 0
     if index not in range(len(statements)):
         return
-    sites = callers.calls_in(statements[index], function, trial)
+    sites = calls_in(statements[index])
     if not sites or statements[index].scope in active:
         raise DeadEnd
     enter_from(sites[trial.choose(("call", function), len(sites))], frame, trial)

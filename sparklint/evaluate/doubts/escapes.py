@@ -13,6 +13,7 @@ from typing import Any
 import libcst as cst
 
 from sparklint.evaluate import looks
+from sparklint.evaluate.calls import singletons
 from sparklint.evaluate.doubts import folds, handovers, holders, references
 from sparklint.evaluate.doubts.trail import (
     MAX_ROUTE,
@@ -67,6 +68,8 @@ def of_instance(site: Site, owner: Class, trial: Trial) -> list[Change]:
     trail = Trail(trial, Kind.INSTANCE, site.statement.module)
     trail.push(site, (), Hold())
     holders.enter_methods(trail, owner, ())
+    if singletons.is_plain(owner, trial):
+        holders.enter_instances(trail, owner, ())
     return [each for each in _search(trail) if each.is_escape]
 
 
@@ -75,6 +78,15 @@ def of_class(owner: Class, trial: Trial) -> list[Change]:
     trail = Trail(trial, Kind.INSTANCE, owner.statement.module)
     holders.enter_class(trail, owner, ())
     return [each for each in _search(trail) if each.is_escape]
+
+
+def of_callable(definition: Statement, starts: list[tuple[Site, Route]], trial: Trial) -> Trail:
+    """Where a function or class is called once it is in one of these expressions."""
+    trail = Trail(trial, Kind.CALLABLE, definition.module)
+    for site, route in starts:
+        trail.push(site, route, Hold())
+    _search(trail)
+    return trail
 
 
 def _search(trail: Trail) -> list[Change]:
@@ -193,7 +205,12 @@ def _attribute(trail: Trail, spot: Spot, node: cst.Attribute) -> None:
     name, route, call = node.attr.value, spot.route, looks.method_call(spot.site)
     # The search has already started from `self` in each of an instance's methods.
     is_instance = isinstance(route[0], Field) if route else trail.kind is Kind.INSTANCE
-    if call:
+    if trail.kind is Kind.CALLABLE and not route:
+        if name not in ("__name__", "__qualname__", "__doc__"):
+            trail.escape(spot.site)
+    elif call and route and route[0] == name and trail.kind is Kind.CALLABLE:
+        _part(trail, spot, node, name)
+    elif call:
         if not is_instance and not spot.hold.is_new:
             _method(trail, spot, call)
     elif is_instance and name == "__class__" and not route:
@@ -299,6 +316,12 @@ def _default(trail: Trail, spot: Spot, node: cst.Param) -> None:
         trail.escape(spot.site)
 
 
+def _called(trail: Trail, spot: Spot, node: cst.Call) -> None:
+    """Calling an instance runs a method, in which the search has already started from `self`."""
+    if not spot.route:
+        trail.calls.append(spot.site._replace(node=node))
+
+
 _HANDLERS: dict[type, Callable[[Trail, Spot, Any], None]] = {
     cst.Subscript: _subscript,
     cst.Attribute: _attribute,
@@ -308,8 +331,7 @@ _HANDLERS: dict[type, Callable[[Trail, Spot, Any], None]] = {
     cst.Lambda: lambda trail, spot, node: folds.returned_by(trail, spot, node),
     cst.Arg: lambda trail, spot, node: handovers.to_callee(trail, spot, node),
     cst.Return: lambda trail, spot, _: handovers.returned(trail, spot),
-    # Only an instance can be called, and that runs a method.
-    cst.Call: lambda *_: None,
+    cst.Call: _called,
     **dict.fromkeys((cst.BooleanOperation, cst.IfExp), _same),
     **dict.fromkeys((cst.Element, cst.DictElement, cst.DictComp), _contained),
     **dict.fromkeys((cst.ListComp, cst.SetComp, cst.GeneratorExp), _contained),

@@ -10,7 +10,6 @@ from sparklint.evaluate.doubts import folds, holders, references
 from sparklint.evaluate.doubts.trail import Kind, Route, Spot, Step, Trail, matches, reordered
 from sparklint.evaluate.objects import Class, Function, RecordType
 from sparklint.evaluate.values import External, Unknown, Value
-from sparklint.source.bindings import assigned_value, origin_of
 from sparklint.source.location import Site
 from sparklint.source.module import Statement
 from sparklint.source.reader_api import TERMINALS
@@ -62,6 +61,9 @@ def to_callee(trail: Trail, spot: Spot, argument: cst.Arg) -> None:
         # As a base class. The subclass shares its attributes.
         holders.enter_class(trail, Class(spot.site.statement), spot.route)
         return
+    if trail.kind is Kind.CALLABLE and not _keeps_in_sight(spot, call, trail):
+        trail.escape(spot.site)
+        return
     if folds.is_fold(spot.site._replace(node=call), trail):
         folds.passed(trail, spot, call)
         return
@@ -74,6 +76,16 @@ def to_callee(trail: Trail, spot: Spot, argument: cst.Arg) -> None:
             _to_constructor(trail, spot, call, callee)
         elif not spot.hold.is_new or called_name(call) in looks.PUTS | looks.MERGES:
             _to_library(trail, spot, call, callee)
+
+
+def _keeps_in_sight(spot: Spot, call: cst.Call, trail: Trail) -> bool:
+    """A library that leaves a function as it is may still call it."""
+    name, site = called_name(call), spot.site._replace(node=call)
+    if name in (*looks.PUTS, "get") or (
+        spot.route and name in looks.COPIES | looks.PAIRS | looks.CALLS
+    ):
+        return True
+    return all(isinstance(each, Function | Class) for each in _callees(site, trail))
 
 
 def _to_handed_function(trail: Trail, spot: Spot, call: cst.Call) -> bool:
@@ -100,12 +112,12 @@ def _callees(site: Site, trail: Trail) -> list[Value]:
     """With the methods that override it, or all of its name where the receiver is not known."""
     trial, name = trail.trial, called_name(site.node) or ""
     found = list(references.roughly(site, trial, as_callee=True))
+    # `get` gives None for a key that is not there, and None is never called.
+    found = [each for each in found if each is not None] or found
     method = site.statement.scope
     owner = functions.class_of_receiver(dotted(getattr(site.node, "func", site.node)), method)
     if owner and method and method.is_decorated("classmethod"):
         return [owner, *callers.subclasses(owner, trial)]
-    if isinstance(picked := getattr(site.node, "func", None), cst.Subscript):
-        found = _all_in(site._replace(node=picked.value), trail) or found
     for callee in found[:]:
         if isinstance(callee, Function) and callee.receiver and callee.statement.scope:
             below = callers.subclasses(Class(callee.statement.scope), trial)
@@ -122,30 +134,6 @@ def _callees(site: Site, trail: Trail) -> list[Value]:
     return found
 
 
-def _all_in(table: Site, trail: Trail) -> list[Value]:
-    """The classes and functions of a dict that is written out once, and only looked into."""
-    project, name = trail.trial.project, dotted(table.node) or ""
-    origin = origin_of(name, table.statement, project) if name.isidentifier() else None
-    written = assigned_value(*origin) if origin else None
-    if not origin or not isinstance(written, cst.Dict):
-        return []
-    site = Site(origin[0], written)
-    is_plain = all(isinstance(each, cst.DictElement) for each in written.elements)
-    variable = references.variable_at(origin[1], origin[0], project)
-    uses = (each.site for each in references.of_variable(variable, trail.trial))
-    if not is_plain or not all(e.statement is origin[0] or _only_looks_into(e) for e in uses):
-        return []
-    values = (site._replace(node=each.value) for each in written.elements)
-    return [found for each in values for found in references.roughly(each, trail.trial)]
-
-
-def _only_looks_into(site: Site) -> bool:
-    above = looks.parent(site)
-    if isinstance(above, cst.Subscript):
-        return not looks.storing(site._replace(node=above))
-    return isinstance(above, cst.ComparisonTarget | cst.FormattedStringExpression)
-
-
 def _label(spot: Spot, call: cst.Call) -> tuple[Step, Route]:
     """The position or keyword that the object is passed by, and its route inside that argument."""
     argument = looks.parent(spot.site)
@@ -159,7 +147,7 @@ def _label(spot: Spot, call: cst.Call) -> tuple[Step, Route]:
 
 
 def _to_function(trail: Trail, spot: Spot, call: cst.Call, function: Statement, bound: int) -> None:
-    if functions.is_wrapped(function) and not spot.hold.is_new:
+    if functions.is_replaced(function, trail.trial) and not spot.hold.is_new:
         trail.escape(spot.site)
         return
     label, route = _label(spot, call)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import libcst as cst
 
 from sparklint.evaluate import looks
-from sparklint.evaluate.calls import callers, functions
+from sparklint.evaluate.calls import callers, functions, records, singletons
 from sparklint.evaluate.doubts import references
 from sparklint.evaluate.doubts.trail import Field, Hold, Route, Trail, Variable, matches
 from sparklint.evaluate.objects import Class
@@ -26,7 +26,7 @@ def bind(trail: Trail, target: Site, route: Route, hold: Hold) -> None:
         put(trail, target._replace(node=node.value), (None, *route), hold)
     elif isinstance(node, cst.Attribute):
         trail.keep(hold)
-        owner = functions.class_of_receiver(dotted(node.value), statement.scope)
+        owner = singletons.class_of_object(dotted(node.value), statement.scope)
         if owner:
             enter_field(trail, owner, node.attr.value, route)
         else:
@@ -131,6 +131,11 @@ def _assigned_value(statement: Statement, name: str) -> cst.BaseExpression | Non
 def put(trail: Trail, container: Site, route: Route, hold: Hold) -> None:
     """Into a container. It may have other names, unless its variable only ever holds new ones."""
     trail.keep(hold)
+    if isinstance(node := container.node, cst.Attribute):
+        owner = functions.class_of_receiver(dotted(node.value), container.statement.scope)
+        if owner and _only_holds_new(owner, node.attr.value, trail):
+            enter_field(trail, owner, node.attr.value, route)
+            return
     name = container.node.value if isinstance(container.node, cst.Name) else ""
     variable = references.variable_at(name, container.statement, trail.trial.project)
     made = [
@@ -145,6 +150,13 @@ def put(trail: Trail, container: Site, route: Route, hold: Hold) -> None:
         trail.escape(container)
 
 
+def _only_holds_new(owner: Class, name: str, trail: Trail) -> bool:
+    stores = [e.site for e in references.of_attribute(name, owner, trail.trial) if e.is_store]
+    made = [_assigned_value(each.statement, dotted(each.node) or "") for each in stores]
+    is_field = name in records.fields(references.ancestry(owner, trail.trial))
+    return bool(made) and not is_field and all(e and _makes_container(e, trail) for e in made)
+
+
 def _makes_container(node: cst.BaseExpression, trail: Trail) -> bool:
     if called_name(node) == "copy":
         return not functions.methods_named("copy", trail.trial.project)
@@ -156,11 +168,21 @@ def enter_field(trail: Trail, owner: Class, name: str, route: Route) -> None:
     for each in references.of_attribute(name, owner, trial):
         trail.push(each.site, route, Hold())
     # Code that is handed the instance can reach the field without naming it here.
+    enter_instances(trail, owner, (Field(name), *route))
+
+
+def enter_instances(trail: Trail, owner: Class, route: Route) -> None:
+    """Wherever one of the class or of a subclass is made, and as `self`."""
+    trial = trail.trial
     for member in (owner, *callers.subclasses(owner, trial)):
-        enter_methods(trail, member, (Field(name), *route))
-        for reference in references.of_definition(member.statement, trial):
+        enter_methods(trail, member, route)
+        names = references.of_definition(member.statement, trial)
+        for method in references.methods(member, trial):
+            if (name := functions.first_parameter(method)) and method.is_decorated("classmethod"):
+                names = names + references.of_variable(Variable(name, method.module, method), trial)
+        for reference in names:
             if call := looks.call_of(reference.site):
-                trail.push(reference.site._replace(node=call), (Field(name), *route), Hold())
+                trail.push(reference.site._replace(node=call), route, Hold())
 
 
 def enter_class(trail: Trail, owner: Class, route: Route) -> None:
@@ -176,5 +198,9 @@ def enter_methods(trail: Trail, owner: Class, route: Route) -> None:
     """As `self`."""
     for method in references.methods(owner, trail.trial):
         name = functions.first_parameter(method)
-        if name and not method.is_decorated("(?:static|class)method"):
+        if (
+            name
+            and not method.is_decorated("(?:static|class)method")
+            and not singletons.holder_in(method)
+        ):
             _enter(trail, Variable(name, method.module, method), route, Hold(), method)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import libcst as cst
 
 from sparklint.evaluate import looks
-from sparklint.evaluate.calls import classes, functions, records
+from sparklint.evaluate.calls import classes, functions, records, registries, singletons
 from sparklint.evaluate.doubts import escapes, references
 from sparklint.evaluate.doubts.trail import Reference, Variable
 from sparklint.evaluate.objects import Class, Function, Package
@@ -111,8 +111,12 @@ def _on_attribute(owner: Class, name: str, trial: Trial) -> Iterator[Doubt]:
             yield _also_set(f".{name}", each, True)
     if stores and not _is_set_in_order(name, stores, owner, initialiser, trial):
         yield _also_set(f".{name}", stores[-1], True)
-    if why := next(_oddities(ancestry, trial), None):
+    if why := oddity(owner, trial):
         yield Doubt(Unknown(f"`{owner.statement.name}` {why}"), spares_code=True)
+
+
+def oddity(owner: Class, trial: Trial) -> str | None:
+    return next(_oddities(references.ancestry(owner, trial), trial), None)
 
 
 def _is_set_in_order(
@@ -158,7 +162,8 @@ def _oddities(ancestry: list[Class], trial: Trial) -> Iterator[str]:
         node = statement.parsed.node
         for change in escapes.of_class(Class(statement), trial):
             yield f"reaches code that is not followed in {line_name(change.statement)}"
-        if not all(_PLAIN_DECORATOR.match(each.masked) for each in statement.decorators):
+        is_plain = all(_PLAIN_DECORATOR.match(each.masked) for each in statement.decorators)
+        if not is_plain and not registries.holding(statement, trial):
             yield "has a decorator that is not followed"
         if not isinstance(node, cst.ClassDef) or (
             node.keywords and "ABCMeta" not in statement.masked
@@ -166,11 +171,13 @@ def _oddities(ancestry: list[Class], trial: Trial) -> Iterator[str]:
             yield "has a metaclass"
         for base in classes.bases(statement):
             for value in references.roughly(Site(statement, base), trial):
-                is_plain = isinstance(value, External) and _PLAIN_BASE.fullmatch(value.name)
+                is_plain = isinstance(value, External) and bool(_PLAIN_BASE.fullmatch(value.name))
                 if not is_plain and not isinstance(value, Class):
                     yield "has a base class that is not followed"
         body = [each for each in statement.descendants() if each.scope is statement]
         for each in body:
+            if each.name == "__new__" and singletons.is_plain(ancestry[0], trial):
+                continue
             if each.keyword == "def" and each.name in (*_HOOKS, *["__init__"] * has_fields):
                 yield f"has its own `{each.name}`"
         if has_fields:

@@ -18,7 +18,7 @@ from sparklint.evaluate.values import Unknown, Value
 from sparklint.source.location import Site
 from sparklint.source.module import Module, Statement, word_offsets
 from sparklint.source.project import Project
-from sparklint.source.usage import share_names, users_of, views_of
+from sparklint.source.usage import View, share_names, users_of, views_of
 
 _DECLARATIONS = ("import", "from", "global", "nonlocal", "%")
 
@@ -39,9 +39,23 @@ def of_definition(definition: Statement, trial: Trial) -> list[Reference]:
 
 
 def of_variable(variable: Variable, trial: Trial) -> list[Reference]:
-    return trial.project.remember(
-        ("references", variable), lambda: list(_of_variable(variable, trial))
-    )
+    def find() -> list[Reference]:
+        _searches(trial).append(variable)
+        try:
+            return list(_of_variable(variable, trial))
+        finally:
+            _searches(trial).pop()
+
+    return trial.project.remember(("references", variable), find)
+
+
+def is_searching(trial: Trial) -> bool:
+    """A search evaluates code, and that must not start the same search again."""
+    return bool(_searches(trial))
+
+
+def _searches(trial: Trial) -> list[Variable]:
+    return trial.project.remember("searches", list)
 
 
 def _of_variable(variable: Variable, trial: Trial) -> Iterator[Reference]:
@@ -65,6 +79,13 @@ def _of_global(name: str, home: Module, trial: Trial) -> Iterator[Reference]:
     project = trial.project
     views = [view for view in views_of(name, home, project) if _counts(view.module, home, project)]
     holders = {view.module for view in views if view.is_bare}
+    if not holders.isdisjoint(_imported_by_name(trial)):
+        others = (e for e in project.modules_with(name) if _counts(e, home, project))
+        views += [
+            view
+            for each in others
+            if (view := View(each, name, False)) not in views and each not in holders
+        ]
 
     def may_be_holder(each: Reference) -> bool:
         statement = each.site.statement
@@ -90,6 +111,20 @@ def _of_global(name: str, home: Module, trial: Trial) -> Iterator[Reference]:
     for each in _reflected(name, home, project):
         if may_be_holder(each) if each.receiver else each.site.statement.module in holders:
             yield each
+
+
+def _imported_by_name(trial: Trial) -> set[Module]:
+    """What `import_module` may give. Such a module can go by any name, in any file."""
+    project, word = trial.project, "import_module"
+
+    def find() -> set[Module]:
+        modules = (e for e in project.modules_with(word) if not is_test(e.path, project.root))
+        lines = (each for module in modules for each in module.mentions(word))
+        calls = (Site(each, call) for each in lines for call in each.parsed.calls(word))
+        found = (value for each in calls for value in roughly(each, trial))
+        return {e.place for e in found if isinstance(e, Package) and isinstance(e.place, Module)}
+
+    return project.remember("imported by name", find)
 
 
 def may_be_set_from_afar(name: str, home: Module, trial: Trial) -> bool:

@@ -39,6 +39,7 @@ class Kind(Enum):
     CONTAINER = auto()
     READER = auto()
     INSTANCE = auto()
+    CALLABLE = auto()
 
 
 class Field(str):
@@ -121,12 +122,15 @@ class Trail:
     """The statements that give it to its owner."""
     returns: list[Spot] = field(default_factory=list)
     """Where the owner hands it to a caller."""
+    calls: list[Site] = field(default_factory=list)
+    """Those of the object itself."""
     at: Site | None = None
 
     @property
     def is_lost(self) -> bool:
         """Whether nothing that is still to be found would make a difference."""
-        return any(each.is_escape and not each.through for each in self.changes[-1:])
+        is_sure = any(each.is_escape and not each.through for each in self.changes[-1:])
+        return is_sure and self.kind is not Kind.CALLABLE
 
     @contextmanager
     def visiting(self, spot: Spot) -> Iterator[None]:

@@ -1,12 +1,14 @@
-"""Whether a function or class may be called in more places than the search for callers finds."""
+"""The calls to a function or class that do not name it plainly, and whether there may be more."""
 
 import re
+from typing import NamedTuple
 
 import libcst as cst
 
 from sparklint.evaluate import looks
-from sparklint.evaluate.calls import callers, functions, handed
-from sparklint.evaluate.doubts import references
+from sparklint.evaluate.calls import callers, functions, handed, registries
+from sparklint.evaluate.doubts import escapes, references
+from sparklint.evaluate.doubts.trail import Route
 from sparklint.evaluate.objects import Class
 from sparklint.evaluate.trial import Trial
 from sparklint.source.location import Site
@@ -14,20 +16,48 @@ from sparklint.source.module import Statement
 from sparklint.source.reader_api import BUILDERS, TERMINALS
 from sparklint.source.syntax import called_name
 
+_MAX_FURTHER = 40
 _BUILDS_ITSELF = re.compile(
     r"\bcls\(|\btype\(self\)\(|__class__\(|__init_subclass__|metaclass(?!=(?:abc\.)?ABCMeta)"
 )
+
+
+class _Calls(NamedTuple):
+    calls: list[Site]
+    is_complete: bool
 
 
 def is_called_unseen(function: Statement, trial: Trial) -> bool:
     name, owner = function.name, function.scope
     if name == "__init__" and owner:
         return is_built_unseen(Class(owner), trial) or bool(callers.subclasses(Class(owner), trial))
-    if functions.is_wrapped(function) or (name.startswith("__") and name.endswith("__")):
+    if functions.is_replaced(function, trial) or (name.startswith("__") and name.endswith("__")):
         return True
-    return trial.project.remember(
-        ("unseen", function), lambda: not all(map(_is_no_call, _other_uses(function, trial)))
-    )
+    return not _further(function, trial).is_complete
+
+
+def further_calls(definition: Statement, trial: Trial) -> list[Site]:
+    """Through a variable or a registry, or on an object that only the caller's callers show."""
+    if definition.name == "__init__" and definition.scope:
+        definition = definition.scope
+    return [] if definition.name.endswith("__") else _further(definition, trial).calls
+
+
+def _further(definition: Statement, trial: Trial) -> _Calls:
+    def find() -> _Calls:
+        is_idle = _builds_nothing if definition.keyword == "class" else _is_no_call
+        uses = [each for each in _other_uses(definition, trial) if not is_idle(each)]
+        named = [each._replace(node=call) for each in uses if (call := looks.call_of(each))]
+        starts: list[tuple[Site, Route]] = [(e, ()) for e in uses if not looks.call_of(e)]
+        if registry := registries.holding(definition, trial):
+            starts += [(each, (None,)) for each in registry.uses]
+        trail = escapes.of_callable(definition, starts, trial)
+        seen = set(callers.calls_to(definition, trial))
+        possible = [each for each in dict.fromkeys([*named, *trail.calls]) if each not in seen]
+        calls = [e for e in possible[:_MAX_FURTHER] if callers.may_call(e, definition, trial)]
+        return _Calls(calls, calls == possible and not trail.changes)
+
+    return trial.project.remember(("further calls", definition), find)
 
 
 def _is_no_call(site: Site) -> bool:
@@ -52,8 +82,10 @@ def is_built_unseen(owner: Class, trial: Trial) -> bool:
             ):
                 return True
         statement = owner.statement
-        is_registered = any("dataclass" not in each.masked for each in statement.decorators)
-        return is_registered or not all(map(_builds_nothing, _other_uses(statement, trial)))
+        is_decorated = any("dataclass" not in each.masked for each in statement.decorators)
+        if is_decorated and not registries.holding(statement, trial):
+            return True
+        return not _further(statement, trial).is_complete
 
     return trial.project.remember(("unseen class", owner), find)
 

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from sparklint.evaluate import looks
+from sparklint.evaluate.calls import singletons
 from sparklint.evaluate.doubts import constant_uses, escapes, references
 from sparklint.evaluate.doubts.trail import Change, Kind, Route, Step
 from sparklint.evaluate.libraries.reader import Reader
@@ -12,6 +13,7 @@ from sparklint.evaluate.scopes import mutations
 from sparklint.evaluate.trial import Trial
 from sparklint.evaluate.values import (
     Entry,
+    Gathered,
     Items,
     Lazy,
     Table,
@@ -28,7 +30,8 @@ _OWN_RULES = ("__bool__", "__len__", "__get__", "__new__")
 
 def watched(value: Value, site: Site, trial: Trial, route: Route = ()) -> Value:
     """`value`, which the expression or starred parameter at `site` has just made."""
-    if not isinstance(value, Table | Items | Reader | Ini):
+    is_listing = isinstance(value, Unknown) and value.listed
+    if not isinstance(value, Table | Items | Reader | Ini) and not is_listing:
         return value
 
     def part(step: object, old: Entry) -> Entry:
@@ -36,6 +39,13 @@ def watched(value: Value, site: Site, trial: Trial, route: Route = ()) -> Value:
         below = (*route, inside)
         return Entry(Lazy(lambda: watched(old.value(), site, trial, below)), old.site)
 
+    if isinstance(value, Gathered):
+        if _changes(site, route, Kind.CONTAINER, trial, is_new=False):
+            return Unknown(value.reason, value.inputs)
+        if value.values:
+            return replace(value, values=tuple(part(None, each) for each in value.values))
+    if isinstance(value, Unknown):
+        return replace(value, listed=tuple(part(None, each) for each in value.listed))
     if isinstance(value, Items):
         if value.kind == "iterator" and (route or not looks.is_used_up(site)):
             return doubted(value, Unknown("an iterator or view is kept for later"))
@@ -98,10 +108,13 @@ def _why(change: Change) -> Unknown:
 def built(instance: Instance, site: Site, trial: Trial) -> Instance:
     """`instance`, which the call at `site` has just made."""
     owner = instance.of
+    is_shared = singletons.is_plain(owner, trial)
+    if is_shared:
+        instance = replace(instance, built_at=None)  # An earlier call may have made it.
 
     def find() -> Unknown | None:
         for method in references.methods(owner, trial):
-            if method.name in _OWN_RULES:
+            if method.name in _OWN_RULES and not (is_shared and method.name == "__new__"):
                 return Unknown(f"`{owner.statement.name}` has its own `{method.name}`")
         headers = (owner.statement, *owner.statement.decorators)
         if any(_FROZEN.search(each.masked) for each in headers):

@@ -9,8 +9,7 @@ import libcst as cst
 
 from sparklint.evaluate.calls import functions
 from sparklint.evaluate.constants import compute
-from sparklint.evaluate.holes import is_time_name
-from sparklint.evaluate.libraries import config_files, defines
+from sparklint.evaluate.libraries import command_line, config_files, defines
 from sparklint.evaluate.trial import Env
 from sparklint.evaluate.values import (
     CONSTANTS,
@@ -31,8 +30,6 @@ from sparklint.evaluate.values import (
 from sparklint.source.dependencies import dependencies
 from sparklint.source.module import Module
 from sparklint.source.syntax import called_name, dotted, receiver_of
-
-_SWITCHES: dict[str, Guess] = {"store_true": False, "store_false": True}
 
 
 def given(env: Env, name: str, kind: str, default: Guess = NO_GUESS, *spellings: str) -> Value:
@@ -69,7 +66,7 @@ def resolved(value: Value, env: Env) -> Value:
     """`os.environ` and `sys.argv` as collections of inputs."""
     if value == External("os.environ"):
         return Unknown("the environment is not known", member=lambda key: _variable(key, env))
-    return _command_line(0, env) if value == External("sys.argv") else value
+    return command_line.words(env) if value == External("sys.argv") else value
 
 
 def _variable(key: Key, env: Env) -> Value:
@@ -83,27 +80,11 @@ def expanded(text: str, env: Env) -> Value:
     return compute(lambda *texts: "".join(texts), *parts)
 
 
-def _command_line(offset: int, env: Env) -> Unknown:
-    def member(key: Key) -> Value:
-        if isinstance(key, slice) and isinstance(key.start, int):
-            return _command_line(offset + key.start, env)
-        if not isinstance(key, int):
-            return Unknown("the command line is not known")
-        name = f"argv[{offset + key}]"
-        return given(env, f"sys.{name}", "command-line argument", NO_GUESS, name)
-
-    return Unknown("the command line is not known", member=member)
-
-
 def from_call(node: cst.Call, env: Env) -> Value:
     """None if the call asks for no input."""
     name = called_name(node)
     if name in ("parse_args", "parse_known_args") and receiver_of(node):
-        options = Unknown(
-            "the command line is not known", member=lambda key: _option(str(key), env)
-        )
-        rest = entry(Unknown("the command line is not known"))
-        return options if name == "parse_args" else Items((entry(options), rest))
+        return command_line.parsed(node, env)
     if name == "getResolvedOptions":
         return Unknown(
             "the job's arguments are not known",
@@ -119,7 +100,7 @@ def from_call(node: cst.Call, env: Env) -> Value:
     default = arguments.find(1, "default", "defaultValue", "default_var")
     value = given(env, key, kind)
     if kind == "widget" and default is None and isinstance(value, Unknown):
-        declared = _declarations(env, "text", "dropdown", "combobox", "multiselect")
+        declared = declarations(env, "text", "dropdown", "combobox", "multiselect")
         found = (each for each in declared if each.get(0, "name") == key)
         default = next((each.find(1, "defaultValue") for each in found), None)
     return with_default(value, default)
@@ -137,33 +118,7 @@ def _kind(node: cst.Call, name: str | None) -> str | None:
     return {"widgets": "widget", "Variable": "Airflow variable"}.get(owner.rpartition(".")[2])
 
 
-def _option(name: str, env: Env) -> Value:
-    for declared in _declarations(env, "add_argument"):
-        flags = [flag for each in declared.positional if isinstance(flag := each.value(), str)]
-        long = next((flag for flag in flags if flag.startswith("--")), flags[0] if flags else "")
-        if name != (declared.keyword("dest") or long.lstrip("-").replace("-", "_")):
-            continue
-        action = declared.keyword("action")
-        default = _SWITCHES.get(str(action), NO_GUESS)
-        if "default" in declared.keywords:
-            default = declared.keyword("default")
-        value = given(env, name, "command-line option", default, long, long.lstrip("-"))
-        if isinstance(value, str) and declared.keyword("nargs") in ("+", "*"):
-            return from_python(value.split(","))
-        kind = declared.keyword("type")
-        is_parsed = kind not in (None, External("str"), External("int"))
-        if isinstance(value, str) and is_parsed and is_time_name(name):
-            return Unknown(f"`{name}` is parsed as a date", names=(name,), is_time=True)
-        convert = {External("int"): int, External("pathlib.Path"): PurePosixPath}
-        return (
-            compute(convert[kind], value)
-            if isinstance(kind, External) and kind in convert
-            else value
-        )
-    return given(env, name, "command-line option", NO_GUESS, name.replace("_", "-"))
-
-
-def _declarations(env: Env, *methods: str) -> Iterator[Arguments]:
+def declarations(env: Env, *methods: str) -> Iterator[Arguments]:
     """The arguments of calls such as `add_argument`, here or in the files that this one uses."""
 
     def modules() -> Iterator[Module]:

@@ -17,6 +17,7 @@ from sparklint.evaluate.constants import MAX_ITEMS, compute, in_any_order
 from sparklint.evaluate.doubts import watch
 from sparklint.evaluate.libraries import (
     config_files,
+    control_tables,
     dates,
     folds,
     kinds,
@@ -26,7 +27,7 @@ from sparklint.evaluate.libraries import (
 )
 from sparklint.evaluate.libraries.reader import Reader
 from sparklint.evaluate.objects import Class, Function, Instance, OpenFile, RecordType
-from sparklint.evaluate.scopes import names
+from sparklint.evaluate.scopes import imports, names
 from sparklint.evaluate.trial import Env
 from sparklint.evaluate.values import (
     Arguments,
@@ -114,6 +115,10 @@ def call(name: str, arguments: Arguments, node: cst.Call, env: Env) -> Value:
             value, hooks = config_files.as_namespaces(value), hooks - {"object_hook"}
         why = Unknown(f"a config file is loaded with `{min(hooks, default='')}`")
         return doubted(value, why) if hooks and env.trial.is_cautious else value
+    if name in control_tables.READERS:
+        return control_tables.rows(name, arguments, node, env)
+    if name == "importlib.import_module":
+        return imports.by_name(arguments.get(0, "name"), arguments.get(1, "package"), node, env)
     if name == "os.path.expandvars" and isinstance(text := arguments.get(0), str):
         return runtime.expanded(text, env)
     if name.endswith("ConfigParser"):

@@ -1,5 +1,6 @@
 """The value of a name at a point in its scope: the last binding, and what changed it since."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import groupby
@@ -7,7 +8,7 @@ from itertools import groupby
 from sparklint.evaluate.scopes import bindings, control, mutations, rounds, running
 from sparklint.evaluate.scopes.events import Event, events, is_plain_binding
 from sparklint.evaluate.trial import Env
-from sparklint.evaluate.values import Lazy, Thunk, Unknown, Value
+from sparklint.evaluate.values import Lazy, Thunk, Unknown, Value, gathered
 from sparklint.source.module import Statement
 
 
@@ -43,7 +44,8 @@ def value_at(name: str, env: Env, on_entry: Thunk, same_object: bool = False) ->
             before = [each for each in happened if each.statement.order <= loop.order]
             happened = happened[len(before) :]
             value = _fold(value, before, env, same_object)
-            if (index := dict(env.iterations).get(loop)) is not None:
+            index = dict(env.iterations).get(loop)
+            if index is not None and rounds.are_known(loop, env):
                 inside = [each for each in found if loop.encloses(each.statement)]
                 value = _after_rounds(value, loop, inside, index, env)
             else:
@@ -105,6 +107,11 @@ def _after_loop(value: Thunk, loop: Statement, inside: list[Event], env: Env) ->
     may_return = env.trial.is_cautious and env.at is None and rounds.holds(loop, "return")
     if may_return or not rounds.are_known(loop, env):
         items = control.loop_items(loop, env)
+        if isinstance(items, Unknown) and items.listed and _only_add(inside):
+            count = len(items.listed)
+            each_alone = (_fold(value, inside, env.in_round(loop, i))() for i in range(count))
+            if found := gathered(value(), list(each_alone), items):
+                return lambda: found
         once = _fold(value, inside, env.in_round(loop, 0)) if items else value
         inputs = items.inputs if isinstance(items, Unknown) else ()
         why = Unknown(f"`{inside[0].name}` changes in a loop", inputs)
@@ -113,6 +120,11 @@ def _after_loop(value: Thunk, loop: Statement, inside: list[Event], env: Env) ->
     for each in rounds.each_round(loop, env):
         value = _fold(value, inside, each)
     return value
+
+
+def _only_add(changes: list[Event]) -> bool:
+    adds = (rf"{re.escape(each.name)}(?:\.append\(|\[\s*\]\s*=[^=])" for each in changes)
+    return all(map(re.match, adds, (each.statement.flat for each in changes)))
 
 
 def _after_rounds(

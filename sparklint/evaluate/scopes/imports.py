@@ -5,7 +5,9 @@ from pathlib import Path
 
 import libcst as cst
 
+from sparklint.evaluate.constants import compute
 from sparklint.evaluate.doubts import interference
+from sparklint.evaluate.holes import Pattern
 from sparklint.evaluate.libraries import runtime
 from sparklint.evaluate.libraries.reader import Reader
 from sparklint.evaluate.objects import Package
@@ -20,11 +22,14 @@ from sparklint.evaluate.values import (
     Thunk,
     Unknown,
     Value,
+    unknown,
 )
 from sparklint.source.dependencies import import_target, run_target
 from sparklint.source.module import Module, Statement
 from sparklint.source.project import Project
 from sparklint.source.syntax import dotted
+
+_MAX_FITTING = 100
 
 
 def bound_by(statement: Statement, name: str, env: Env) -> Thunk | None:
@@ -89,6 +94,39 @@ def _imported(full: str, bound: str, statement: Statement, project: Project) -> 
 def _module(name: str, level: int, importer: Module, project: Project) -> Package | External:
     place = import_target(name, level, importer, project)
     return Package(place) if place else External(name)
+
+
+def by_name(name: Value, package: Value, call: cst.Call, env: Env) -> Value:
+    """What `import_module` gives. A name with holes may be any module of its package that fits."""
+    if isinstance(package, str) and isinstance(name, str | Unknown):
+        name = compute(lambda text: re.sub(r"^\.(?!\.)", f"{package}.", text), name)
+    importer, project = env.frame.module, env.trial.project
+    if isinstance(name, str) and not name.startswith("."):
+        return _module(name, 0, importer, project)
+    why = unknown(name, "the name of a module is not known")
+    fitting = _fitting(why.pattern, importer, project) if why.pattern else []
+    if not fitting:
+        return Unknown(why.reason, why.inputs)
+    env.trial.undecided += why.inputs
+    chosen = fitting[env.choose(call, len(fitting))]
+    env.trial.picked_modules.add(chosen)
+    return Package(chosen)
+
+
+def _fitting(name: Pattern, importer: Module, project: Project) -> list[Module]:
+    start = name.parts[0]
+    above = start.rpartition(".")[0] if isinstance(start, str) else ""
+    place = import_target(above, 0, importer, project) if above[:1].isidentifier() else None
+    folder = _folder(place) if place else None
+    if folder is None:
+        return []
+    fits = re.compile(name.filled(lambda *_: ".+", re.escape)).fullmatch
+    files = (e for e in sorted(project.files) if e.suffix == ".py" and e.is_relative_to(folder))
+    places = {
+        each: ".".join((above, *each.relative_to(folder).with_suffix("").parts)) for each in files
+    }
+    found = [file for file, full in places.items() if fits(full.removesuffix(".__init__"))]
+    return [project.module(each) for each in found] if len(found) <= _MAX_FITTING else []
 
 
 def _folder(place: Module | Path) -> Path | None:

@@ -17,6 +17,7 @@ from sparklint.evaluate.values import (
     NO_GUESS,
     Arguments,
     Entry,
+    Gathered,
     Items,
     Key,
     SparkType,
@@ -37,7 +38,7 @@ CONDITIONAL = (cst.IfExp, cst.BooleanOperation, cst.Lambda, cst.BaseComp)
 
 
 def is_mutable(value: Value) -> bool:
-    return isinstance(value, Reader | Table | Items | SparkType | Ini)
+    return isinstance(value, Reader | Table | Items | SparkType | Ini | Gathered)
 
 
 def in_doubt(value: Value, why: Unknown) -> Value:

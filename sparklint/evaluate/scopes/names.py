@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from sparklint.evaluate import members
-from sparklint.evaluate.calls import functions
+from sparklint.evaluate.calls import functions, registries
 from sparklint.evaluate.doubts import interference, references
 from sparklint.evaluate.doubts.trail import Variable
 from sparklint.evaluate.libraries import runtime
@@ -16,7 +16,7 @@ from sparklint.evaluate.objects import Instance, Package
 from sparklint.evaluate.scopes import bindings, control, flow, mutations, running
 from sparklint.evaluate.scopes.events import Event, declares, events
 from sparklint.evaluate.trial import Env, Frame
-from sparklint.evaluate.values import External, Lazy, Unknown, Value
+from sparklint.evaluate.values import External, Items, Lazy, Table, Unknown, Value, best_guess
 from sparklint.source.module import Module, Statement
 from sparklint.source.project import Project
 
@@ -187,6 +187,8 @@ def _after_functions(name: str, value: Value, env: Env) -> Value:
         if (event.may_bind or is_mutable) and not is_local(name, scope, env.trial.project)
         if event.may_bind or mutations.may_change(event, value)
     ]
+    if registry := _registry(name, value, env):
+        return registries.contents(registry, env)
     index = env.trial.choose(("foreign", env.frame.key, name), len(foreign) + 1)
     if not index:
         return value
@@ -194,6 +196,16 @@ def _after_functions(name: str, value: Value, env: Env) -> Value:
     there = env.trial.before(event.statement).binding({name: lambda: value})
     bound = bindings.bound_by(event, there, None) if event.may_bind else None
     return bound() if bound else mutations.changed_by(event, value, there)
+
+
+def _registry(name: str, value: Value, env: Env) -> registries.Registry | None:
+    plain = best_guess(value)
+    if not isinstance(plain, Table | Items) or plain.entries or env.trial.is_for_rules:
+        return None
+    by_scope = events(env.trial.project, env.frame.module, name)
+    inside = (each.statement for scope in by_scope if scope for each in by_scope[scope])
+    found = (registries.filled_by(e, env.trial) for e in inside if re.match(rf"{name}\b", e.masked))
+    return next(filter(None, found), None)
 
 
 def _with_assigned_attributes(instance: Instance, name: str, env: Env) -> Instance:
