@@ -234,6 +234,8 @@ def _binary(node: cst.BinaryOperation, env: Env) -> Value:
 def _subscript(node: cst.Subscript, env: Env) -> Value:
     owner = runtime.resolved(env.evaluate(node.value), env)
     key = members.subscript_key(node, env)
+    if isinstance(owner, Instance) and not isinstance(key, slice):
+        return classes.looked_up(owner, "__getitem__", key, env)
     picked = dispatch.picked(owner, key, None, node.value, env)
     return picked.value() if picked else members.item(owner, key)
 

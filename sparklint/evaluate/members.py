@@ -156,7 +156,7 @@ def call(node: cst.Call, env: Env) -> Value:
     if receiver is None or isinstance(owner, Package | External | Instance | Class):
         if isinstance(owner, Instance) and name in ("model_dump", "_asdict"):
             return records.as_table(owner, env)
-        if isinstance(owner, Class) and name in ("model_validate", "parse_obj"):
+        if isinstance(owner, Class) and name in records.VALIDATORS:
             given = functions.arguments(node, env).get(0)
             if fields := records.model_arguments(owner, given, env):
                 return apply(owner, fields, node, env)

@@ -122,7 +122,7 @@ def test_attributes(values, code, expected):
         ('@register | class C: p = "a" | use(C.p)', "? a"),
         ('class C(metaclass=M): p = "a" | use(C.p)', "? a"),
         ('class C(Library): p = "a" | use(C().p)', "? a"),
-        ('class C: |  def __getattr__(self, name): return "a" | use(C().p)', "?"),
+        ('class C: |  def __getattr__(self, name): return "a" | use(C().p)', "a"),
         ('class C: |  def __len__(self): return 0 | use("a" if C() else "b")', "a b"),
         (
             'from dataclasses import dataclass, field, replace | @dataclass | class C: |  q: str |  p: str = "a" | class D(C): p = "b" | use(D("q").p)',

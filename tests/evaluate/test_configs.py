@@ -124,3 +124,27 @@ FEED = 'json.load(open("feeds/" + n))'
 def test_a_config_for_each_feed(values, code, expected):
     files = {"feeds/a.json": '{"p": "a"}', "feeds/b.json": '{"p": "b"}'}
     assert values("import json, os | " + code, files=files) == expected
+
+
+WRAPPER = "class C: |  def __init__(self, d): self._d = d |  def __getitem__(self, k): return self._d[k] |  def __getattr__(self, k): |   v = self._d[k] |   return C(v) if isinstance(v, dict) else v | c = C({'n': 'n', 'a': {'p': 'a'}}) | "
+MODELS = "from pydantic import BaseModel | class S(BaseModel): |  p: str |  sep: str = ';' | class C(BaseModel): |  one: S |  more: list[S] | c = C.model_validate({'one': {'p': 'a'}, 'more': [{'p': 'b'}]}) | "
+TIMED = "def timed(f): |  @wraps(f) |  def run(*a, **k): |   print(f.__name__) |   return f(*a, **k) |  return run | @timed | def step(c): print(c) | c = {'p': 'a'} | step(c) | use(c['p'])"
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        (WRAPPER + 'start(c.n) | use(c.a.p + c["a"]["p"])', "aa"),
+        (WRAPPER + 'c["a"]["p"] = "b" | use(c.a.p + "")', "?"),
+        (WRAPPER + "change(c.a) | use(c.a.p)", "?"),
+        (MODELS + "use(c.one.model_dump())", "{'p': 'a', 'sep': ';'}"),
+        (MODELS + "for s in c.more: use(s.p + s.sep)", "b;"),
+        (MODELS + "change(c.one) | use(c.one.sep)", "?"),
+        (MODELS + "change(c.more[0]) | use(c.more[0].p)", "?"),
+        (TIMED, "a"),
+        (TIMED.replace("print(f.__name__)", "a[0].clear()"), "?"),
+        (TIMED.replace("print(c)", "c.clear()"), "?"),
+    ],
+)
+def test_objects_around_a_config(values, code, expected):
+    assert values(code) == expected

@@ -25,7 +25,12 @@ import pytest
         ('a, *b, c = "a", "b", "c" | use(a + b[0] + c)', "abc"),
         ('a, *b = "a", "b" | change(b) | use(b[0])', "?"),
         ("def f(n): return f(n) | use(f(1))", "?"),
-        ('def f(): yield "a" | use(f())', "?"),
+        ('def f(): yield "a" | g = f() | use(list(g))', "?"),
+        (
+            'def f(): |  for a in "a", "b", "": |   if a: yield {"p": a} | for c in f(): use(c["p"])',
+            "a b",
+        ),
+        ('def f(): |  c = {"p": "a"} |  yield c |  c["p"] = "b" | use(list(f())[0]["p"])', "?"),
         ('async def f(): return "a" | use(f())', "?"),
         ('def f(): |  try: return "a" |  finally: return "b" | use(f())', "?"),
         ('@retry | def f(): return "a" | use(f())', "?"),

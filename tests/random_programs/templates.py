@@ -154,6 +154,24 @@ $r = $c()"""
 PLACES += [
     (_SINGLETON, '$r().$d["p"]', "$r().$d", "dict"),
     (_SINGLETON, "$r().p", "$r()", "object"),
+    (
+        'class $c:\n    def __init__(self, $a):\n        self.$d = $a\n    def __getitem__(self, $k):\n        return self.$d[$k]\n$r = $c({"a": {"p": $text}})',
+        '$r["a"]["p"]',
+        '$r["a"]',
+        "dict",
+    ),
+    (
+        'class $c:\n    def __init__(self, $a):\n        self._d = $a\n    def __getattr__(self, $k):\n        $v = self._d[$k]\n        return $c($v) if $k == "a" else $v\n$r = $c({"a": {"b": {"p": $text}}})',
+        '$r.a.b["p"]',
+        "$r.a.b",
+        "dict",
+    ),
+    (
+        'def $f():\n    for $a in [$text, $text]:\n        yield {"p": $a}\n$r = list($f())',
+        '$r[1]["p"]',
+        "$r[1]",
+        "dict",
+    ),
     (_LAZY, '$r.$g()["p"]', "$r.$g()", "dict"),
     (
         '$d = None\ndef $r():\n    global $d\n    if not globals().get("$d"):\n        $d = {"p": $text}\n    return $d',
@@ -537,6 +555,11 @@ ROUTES = [
         "class $c:\n    def __init__(self):\n        self.$k = []\n    def $m(self, $a):\n        self.$k.append($a)\n        return self\n$o = $c().$m($x)\n$body",
         "$o.$k[0]",
     ),
+    (
+        "def $t($h):\n    def $w(*$p, **$k):\n        return $h(*$p, **$k)\n    return $w\n@$t\ndef $f($a):\n    $body\n$f($x)",
+        "$a",
+    ),
+    ("def $f($b):\n    yield $b\nfor $a in $f($x):\n    $body", "$a"),
     ("$a = max([$x], key=id)\n$body", "$a"),
     ("$a = dict([(1, $x)])\n$body", "$a[1]"),
     ("$a = {}.get(1, $x)\n$body", "$a"),
@@ -788,6 +811,13 @@ class $c:
         spark.read.csv(self.$p)
 $t = {"k": $c, "j": str}
 $t[outside.same("k")]($x).$m()
+--
+def $f():
+    for $i in [1, 2]:
+        yield $x
+for $a in $f():
+    spark.read.csv($a)
+    $body
 --
 class $c(enum.Enum):
     A = $x

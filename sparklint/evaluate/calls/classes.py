@@ -79,7 +79,22 @@ def class_attribute(owner: Class, name: str, env: Env, after: Class | None = Non
                 own = {"value": entry(value).value, "name": entry(name).value}
                 return Instance(each, Arguments(), assigned=own)
             return value
+    return _missing(owner, name)
+
+
+def _missing(owner: Class, name: str) -> Unknown:
     return Unknown(f"`{owner.statement.name}` has no known `{name}`")
+
+
+def looked_up(instance: Instance, method: str, key: Value, env: Env) -> Value:
+    """Through the class's own `__getitem__` or `__getattr__`."""
+    function = instance_attribute(instance, method, env)
+    if not isinstance(function, Function):
+        return Unknown("an item is not known")
+    value = functions.result(function, Arguments((entry(key),)), env, function.statement)
+    if env.trial.is_cautious and instance.doubt:
+        return mutations.in_doubt(value, instance.doubt)
+    return value
 
 
 def instance_attribute(instance: Instance, name: str, env: Env) -> Value:
@@ -116,6 +131,11 @@ def _attribute(instance: Instance, name: str, env: Env) -> Value:
     if not isinstance(declared, Function):
         start = instance.built_at or env.at_any_time(instance.of.statement)
         value = _initialised(instance, name, declared, start if env.trial.is_cautious else env)
+        is_missing = (
+            isinstance(value, Unknown) and value.reason == _missing(instance.of, name).reason
+        )
+        if is_missing and isinstance(class_attribute(instance.of, "__getattr__", env), Function):
+            value = looked_up(instance, "__getattr__", name, env)
         return _after_other_methods(instance, name, value, env)
     method = declared.statement
     if declared.receiver or method.is_decorated("staticmethod"):

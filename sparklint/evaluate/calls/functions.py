@@ -8,7 +8,7 @@ from itertools import dropwhile
 import libcst as cst
 
 from sparklint.evaluate import looks, members
-from sparklint.evaluate.calls import callers, classes, handed, registries
+from sparklint.evaluate.calls import callers, classes, generators, handed, registries
 from sparklint.evaluate.doubts import unseen, watch
 from sparklint.evaluate.libraries import command_line, runtime
 from sparklint.evaluate.libraries.reader import Reader
@@ -133,7 +133,11 @@ def methods_named(name: str, project: Project) -> list[Function]:
 
 def is_wrapped(function: Statement) -> bool:
     """Whether a decorator may change its arguments, its result or when it runs."""
-    return not all(_TRANSPARENT.match(each.masked) for each in function.decorators)
+    return bool(wrappers(function))
+
+
+def wrappers(function: Statement) -> list[Statement]:
+    return [each for each in function.decorators if not _TRANSPARENT.match(each.masked)]
 
 
 def is_replaced(definition: Statement, trial: Trial) -> bool:
@@ -229,6 +233,8 @@ def result(function: Function, given: Arguments, env: Env, place: Hashable) -> V
 
 def _returned(function: Function, given: Arguments, env: Env, place: Hashable) -> Value:
     statement = function.statement
+    if runs_later(statement):
+        return generators.items(function, given, env, place)
     inside = enter(function, given, env, place)
     own = env.trial.project.remember(
         ("exits", statement),
@@ -240,7 +246,7 @@ def _returned(function: Function, given: Arguments, env: Env, place: Hashable) -
     )
     returns = [each for each in own if each.keyword == "return"]
     is_overridden = any(block.keyword == "finally" for each in returns for block in each.blocks())
-    if inside is None or is_overridden or runs_later(statement):
+    if inside is None or is_overridden:
         return Unknown(f"the result of `{statement.name}()` is too hard to follow")
     for each, there in rounds.in_order(returns, inside):
         if there is None:

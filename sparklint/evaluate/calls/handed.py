@@ -8,10 +8,12 @@ import libcst as cst
 
 from sparklint.evaluate import looks, members
 from sparklint.evaluate.calls import functions
+from sparklint.evaluate.doubts import references
 from sparklint.evaluate.objects import Class, Function
-from sparklint.evaluate.trial import Env
+from sparklint.evaluate.trial import Env, Trial
 from sparklint.evaluate.values import Arguments, Lazy, Table, Thunk, Unknown, Value, entry, iterated
 from sparklint.source.location import Site
+from sparklint.source.module import Statement
 from sparklint.source.syntax import called_name, dotted
 
 _FORWARD = ("submit", "to_thread")
@@ -116,17 +118,46 @@ def _forwarder(handed: Handed, env: Env) -> Function | None:
     helper = members.callee(handed.call, env)
     if not isinstance(helper, Function) or functions.is_wrapped(helper.statement):
         return None
-    declared = functions.signature(helper.statement)
-    names = [each.name.value for each in declared.params[helper.receiver is not None :]]
-    if len(names) != 1 or not isinstance(declared.star_arg, cst.Param):
-        return None
+    own = functions.signature(helper.statement).params[helper.receiver is not None :]
+    return helper if len(own) == 1 and _forwards(helper.statement, own[0].name.value) else None
+
+
+def gets_its_arguments(function: Statement, trial: Trial) -> bool:
+    """Whether its decorators call it with what they are given, and do nothing else with that."""
+
+    def is_plain(decorator: Value) -> bool:
+        if not isinstance(decorator, Function) or decorator.statement.decorators:
+            return False
+        taken = functions.parameter_names(decorator.statement)
+        body = [e for e in decorator.statement.children if not e.masked.startswith(("@", '"'))]
+        if len(taken) != 1 or len(body) != 2 or body[1].masked.split() != ["return", body[0].name]:
+            return False
+        has_own = functions.signature(body[0]).params or functions.is_wrapped(body[0])
+        return not has_own and _forwards(body[0], taken[0])
+
+    def values(line: Statement) -> list[Value]:
+        node = line.parsed.node
+        return (
+            references.roughly(Site(line, node.value), trial)
+            if isinstance(node, cst.Expr)
+            else [None]
+        )
+
+    return all(is_plain(each) for line in functions.wrappers(function) for each in values(line))
+
+
+def _forwards(function: Statement, called: str) -> bool:
+    """Whether it calls `called` with its `*args` and `**kwargs`, and has no other use for them."""
+    declared = functions.signature(function)
+    if not isinstance(declared.star_arg, cst.Param):
+        return False
     rest = [declared.star_arg.name.value]
     rest += [declared.star_kwarg.name.value] if declared.star_kwarg else []
-    passing = rf"\b{names[0]}\(\s*\*" + r",\s*\*\*".join(rest) + r",?\s*\)"
-    body = "\n".join(each.masked for each in helper.statement.descendants())
+    passing = rf"\b{called}\(\s*\*" + r",\s*\*\*".join(rest) + r",?\s*\)"
+    body = "\n".join(each.masked for each in function.descendants())
     others, count = re.subn(passing, "", body)
-    is_touched = re.search(rf"\b(?:{'|'.join(rest)})\b|\b{names[0]}\b(?!\.__name__)", others)
-    return helper if count and not is_touched else None
+    is_touched = re.search(rf"\b(?:{'|'.join(rest)})\b|\b{called}\b(?!\.__name__)", others)
+    return bool(count) and not is_touched
 
 
 def lambda_bindings(site: Site, env: Env) -> dict[str, Thunk]:

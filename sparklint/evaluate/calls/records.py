@@ -1,6 +1,7 @@
 """Classes that a library builds from their declarations: dataclasses, pydantic models and enums."""
 
 import re
+from dataclasses import replace
 
 import libcst as cst
 
@@ -8,7 +9,9 @@ from sparklint.evaluate.calls import classes
 from sparklint.evaluate.objects import Class, Instance
 from sparklint.evaluate.trial import Env, Trial
 from sparklint.evaluate.values import Arguments, Entry, Items, Lazy, Table, Value, entry
+from sparklint.source.syntax import dotted
 
+VALIDATORS = ("model_validate", "parse_obj")
 _RECORD_BASES = re.compile(r"\b(?:NamedTuple|BaseModel|BaseSettings)\b")
 _PLAIN_ENUM = re.compile(r"[(,]\s*(?:enum\.)?(?:Str|Int)?Enum\s*\)")
 
@@ -48,16 +51,38 @@ def model_arguments(owner: Class, given: Value, env: Env) -> Arguments | None:
 
 
 def as_nested_model(value: Value, owner: Class, name: str, env: Env) -> Value:
-    """Only for rules, as nothing traces who changes such an instance."""
-    if env.trial.is_cautious or not model_arguments(owner, value, env):
+    """A field's value, with an instance for each dict that its annotation makes a model of."""
+    if not isinstance(value, Table | Items) or not model_arguments(owner, Table(), env):
         return value
     for line in (e for each in classes.lineage(owner, env.trial) for e in each.statement.children):
         node = line.parsed.node if re.match(rf"{name}\s*:", line.masked) else None
         if isinstance(node, cst.AnnAssign):
-            kind = env.trial.before(line).evaluate(node.annotation.annotation)
-            given = model_arguments(kind, value, env) if isinstance(kind, Class) else None
-            return Instance(kind, given) if isinstance(kind, Class) and given else value
+            return _validated(value, node.annotation.annotation, env.trial.before(line))
     return value
+
+
+def _validated(value: Value, kind: cst.BaseExpression, env: Env) -> Value:
+    if isinstance(kind, cst.BinaryOperation) and dotted(kind.right) == "None":
+        return _validated(value, kind.left, env)
+    if not isinstance(kind, cst.Subscript):
+        model = env.evaluate(kind) if isinstance(value, Table) else None
+        given = model_arguments(model, value, env) if isinstance(model, Class) else None
+        if isinstance(model, Class) and isinstance(value, Table) and given:
+            # The search for escapes has followed the dict, which stands for the instance.
+            return Instance(model, given, doubt=value.doubt)
+        return value
+    outer, inner = (dotted(kind.value) or "").rpartition(".")[2].lower(), kind.slice[-1].slice
+    if not isinstance(inner, cst.Index):
+        return value
+
+    def part(old: Entry) -> Entry:
+        return Entry(Lazy(lambda: _validated(old.value(), inner.value, env)), old.site)
+
+    if outer == "list" and isinstance(value, Items):
+        return replace(value, entries=tuple(map(part, value.entries)))
+    if outer == "dict" and isinstance(value, Table):
+        return replace(value, entries={key: part(each) for key, each in value.entries.items()})
+    return _validated(value, inner.value, env) if outer == "optional" else value
 
 
 def looped_over(value: Value, env: Env) -> Value:

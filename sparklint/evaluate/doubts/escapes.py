@@ -16,7 +16,6 @@ from sparklint.evaluate import looks
 from sparklint.evaluate.calls import singletons
 from sparklint.evaluate.doubts import folds, handovers, holders, references
 from sparklint.evaluate.doubts.trail import (
-    MAX_ROUTE,
     Change,
     Field,
     Hold,
@@ -38,7 +37,7 @@ from sparklint.source.reader_api import BUILDERS, LOOKUP, TERMINALS
 from sparklint.source.syntax import called_name, dotted
 
 _MAX_SPOTS = 20_000
-_METHODS = frozenset((*dir(dict), *dir(list), *dir(set), *BUILDERS, *TERMINALS))
+_METHODS = frozenset((*dir(dict), *dir(list), *dir(set)))
 _BY_KEY = ("get", "pop", "setdefault")
 _LOOKING = (
     *(cst.Expr, cst.If, cst.While, cst.Assert, cst.CompIf, cst.UnaryOperation),
@@ -92,7 +91,7 @@ def of_callable(definition: Statement, starts: list[tuple[Site, Route]], trial: 
 def _search(trail: Trail) -> list[Change]:
     while trail.pending and not trail.is_lost:
         spot = trail.pending.pop()
-        if len(trail.seen) > _MAX_SPOTS or len(spot.route) > MAX_ROUTE:
+        if len(trail.seen) > _MAX_SPOTS:
             trail.escape(spot.site)
         else:
             with trail.visiting(spot):
@@ -205,6 +204,8 @@ def _attribute(trail: Trail, spot: Spot, node: cst.Attribute) -> None:
     name, route, call = node.attr.value, spot.route, looks.method_call(spot.site)
     # The search has already started from `self` in each of an instance's methods.
     is_instance = isinstance(route[0], Field) if route else trail.kind is Kind.INSTANCE
+    is_reader = trail.kind is Kind.READER and not route
+    is_method = name in _METHODS or (is_reader and name in (*BUILDERS, *TERMINALS))
     if trail.kind is Kind.CALLABLE and not route:
         if name not in ("__name__", "__qualname__", "__doc__"):
             trail.escape(spot.site)
@@ -215,7 +216,7 @@ def _attribute(trail: Trail, spot: Spot, node: cst.Attribute) -> None:
             _method(trail, spot, call)
     elif is_instance and name == "__class__" and not route:
         trail.push(spot.site._replace(node=node), route, spot.hold)
-    elif is_instance or name not in _METHODS or route[:1] == (name,):
+    elif is_instance or not is_method or route[:1] == (name,):
         _part(trail, spot, node, name)
     elif route or not (name in looks.METHODS or _is_in_lookup(spot.site._replace(node=node))):
         trail.escape(spot.site)
@@ -331,6 +332,7 @@ _HANDLERS: dict[type, Callable[[Trail, Spot, Any], None]] = {
     cst.Lambda: lambda trail, spot, node: folds.returned_by(trail, spot, node),
     cst.Arg: lambda trail, spot, node: handovers.to_callee(trail, spot, node),
     cst.Return: lambda trail, spot, _: handovers.returned(trail, spot),
+    cst.Yield: lambda trail, spot, _: handovers.yielded(trail, spot),
     cst.Call: _called,
     **dict.fromkeys((cst.BooleanOperation, cst.IfExp), _same),
     **dict.fromkeys((cst.Element, cst.DictElement, cst.DictComp), _contained),

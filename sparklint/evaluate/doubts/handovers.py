@@ -6,7 +6,7 @@ import libcst as cst
 
 from sparklint.evaluate import looks
 from sparklint.evaluate.calls import callers, functions, handed, records
-from sparklint.evaluate.doubts import folds, holders, references
+from sparklint.evaluate.doubts import folds, holders, references, unseen
 from sparklint.evaluate.doubts.trail import Kind, Route, Spot, Step, Trail, matches, reordered
 from sparklint.evaluate.objects import Class, Function, RecordType
 from sparklint.evaluate.values import External, Unknown, Value
@@ -17,6 +17,7 @@ from sparklint.source.syntax import called_name, dotted, receiver_of
 
 _SAME = ("cast", "vars", "MappingProxyType")
 _ONLY_LOOK = ("pyspark.", "os.path.", "pathlib.")
+_LOOKUPS = ("__getitem__", "__getattr__")
 _RECORDS = ("dict", "OrderedDict", "SimpleNamespace", "Namespace")
 
 
@@ -24,16 +25,29 @@ def returned(trail: Trail, spot: Spot) -> None:
     """A new object is searched for again from each call that evaluation follows."""
     function, hold = spot.site.statement.scope, spot.hold
     is_anew = function and not function.is_decorated(r"\w*(?:cache|property)")
+    is_anew = is_anew and function and function.name not in _LOOKUPS
     if is_anew and hold.owner:
         trail.returns.append(spot)
     elif not (is_anew and hold.is_new):
         to_callers(trail, spot)
 
 
+def yielded(trail: Trail, spot: Spot) -> None:
+    trail.keep(spot.hold)
+    to_callers(trail, spot._replace(route=(None, *spot.route)))
+
+
 def to_callers(trail: Trail, spot: Spot) -> None:
     function, hold = spot.site.statement.scope, spot.hold.lent()
-    if function is None or functions.is_wrapped(function) or functions.runs_later(function):
+    if function is None or functions.is_wrapped(function):
         trail.escape(spot.site)
+        return
+    if functions.runs_later(function) and not isinstance(looks.parent(spot.site), cst.Yield):
+        trail.escape(spot.site)
+        return
+    owner = Class(function.scope) if function.scope else None
+    if function.name in _LOOKUPS and owner and unseen.is_only_built_by_name(owner, trail.trial):
+        holders.enter_instances(trail, owner, (None, *spot.route))
         return
     if function.name.startswith("__") and function.name.endswith("__"):
         # `with` hands on the instance itself, and the search takes it to.
@@ -67,7 +81,7 @@ def to_callee(trail: Trail, spot: Spot, argument: cst.Arg) -> None:
     if folds.is_fold(spot.site._replace(node=call), trail):
         folds.passed(trail, spot, call)
         return
-    if _to_handed_function(trail, spot, call):
+    if _to_handed_function(trail, spot, call) or _to_model(trail, spot, call):
         return
     for callee in _callees(spot.site._replace(node=call), trail):
         if isinstance(callee, Function):
@@ -105,6 +119,26 @@ def _to_handed_function(trail: Trail, spot: Spot, call: cst.Call) -> bool:
             for depth in range(min(len(spot.route), 2) + 1):
                 route = (None,) * bool(each.star) + spot.route[depth:]
                 holders.enter_parameter(trail, function, each, route, spot.hold.lent())
+    return True
+
+
+def _to_model(trail: Trail, spot: Spot, call: cst.Call) -> bool:
+    """Pydantic makes a field of each key."""
+    receiver = receiver_of(call)
+    if called_name(call) not in records.VALIDATORS or not receiver:
+        return False
+    own = functions.class_of_receiver(dotted(receiver), spot.site.statement.scope)
+    found = [own] if own else references.roughly(spot.site._replace(node=receiver), trail.trial)
+    owners = [each for each in found if isinstance(each, Class)]
+    if len(owners) < len(found) or functions.methods_named(
+        called_name(call) or "", trail.trial.project
+    ):
+        return False
+    trail.keep(spot.hold)
+    for owner in owners if spot.route else ():
+        for name in records.fields(references.ancestry(owner, trail.trial)):
+            if matches(spot.route[0], name):
+                holders.enter_field(trail, owner, name, spot.route[1:])
     return True
 
 
@@ -148,8 +182,10 @@ def _label(spot: Spot, call: cst.Call) -> tuple[Step, Route]:
 
 def _to_function(trail: Trail, spot: Spot, call: cst.Call, function: Statement, bound: int) -> None:
     if functions.is_replaced(function, trail.trial) and not spot.hold.is_new:
-        trail.escape(spot.site)
-        return
+        if not handed.gets_its_arguments(function, trail.trial):
+            trail.escape(spot.site)
+            return
+        trail.keep(spot.hold)  # A decorator may run it later.
     label, route = _label(spot, call)
     declared = functions.signature(function)
     positional = [*declared.posonly_params, *declared.params][bound:]

@@ -282,7 +282,9 @@ def ancestry(owner: Class, outer: Trial) -> list[Class]:
 
 def methods(owner: Class, trial: Trial) -> list[Statement]:
     """Its own and those that it inherits, overridden or not."""
-    bodies = (each.statement for each in ancestry(owner, trial))
-    return [
-        s for body in bodies for s in body.descendants() if s.keyword == "def" and s.scope is body
-    ]
+
+    def find() -> list[Statement]:
+        bodies = (each.statement for each in ancestry(owner, trial))
+        return [s for b in bodies for s in b.descendants() if s.keyword == "def" and s.scope is b]
+
+    return trial.project.remember(("methods", owner), find)

@@ -52,18 +52,19 @@ Route: TypeAlias = tuple[Step, ...]
 """Where the object is inside the value of an expression. Empty if it is that value."""
 
 
-MAX_ROUTE = 8
+_MAX_ROUTE = 6
 _DEEPER = "*any number of steps*"
 """Ends a route that a recursion would make longer for ever."""
-_SPELT_OUT = 4
+_SPELT_OUT = 3
 _MAX_CHANGES = 200
 
 
 def _bounded(route: Route) -> list[Route]:
     """Routes that together cover it, in which no one who looks at the start meets `_DEEPER`."""
-    if len(route) > MAX_ROUTE and not any(isinstance(each, Field) for each in route):
+    is_open = route[-1:] == (_DEEPER,)
+    if len(route) > (_SPELT_OUT if is_open else _MAX_ROUTE):
         return [(*route[:_SPELT_OUT], _DEEPER)]
-    if route[-1:] == (_DEEPER,) and len(route) <= _SPELT_OUT:
+    if is_open:
         return [route[:-1], *_bounded((*route[:-1], None, _DEEPER))]
     return [route]
 
@@ -134,7 +135,7 @@ class Trail:
 
     @contextmanager
     def visiting(self, spot: Spot) -> Iterator[None]:
-        self.at = spot.site if self.kind is Kind.CONTAINER else None
+        self.at = spot.site if self.kind in (Kind.CONTAINER, Kind.INSTANCE) else None
         yield
         self.at = None
 
@@ -154,7 +155,9 @@ class Trail:
     def change(self, change: Change) -> None:
         """What a test does to the job's objects does not happen in the job."""
         root = self.trial.project.root
-        if is_test(self.home.path, root) or not is_test(change.statement.module.path, root):
-            is_too_many = len(self.changes) >= _MAX_CHANGES
-            last = Change(change.statement, None, True)
-            self.changes.append(last if is_too_many else change._replace(through=self.at))
+        if is_test(change.statement.module.path, root) and not is_test(self.home.path, root):
+            return
+        if len(self.changes) >= _MAX_CHANGES:
+            self.changes.append(Change(change.statement, None, True))
+        elif (found := change._replace(through=self.at)) not in self.changes:
+            self.changes.append(found)

@@ -90,6 +90,15 @@ def is_built_unseen(owner: Class, trial: Trial) -> bool:
     return trial.project.remember(("unseen class", owner), find)
 
 
+def is_only_built_by_name(owner: Class, trial: Trial) -> bool:
+    """Its own name or `cls`, and likewise for its subclasses."""
+    family = (owner, *callers.subclasses(owner, trial))
+    lines = (s for each in family for m in references.methods(each, trial) for s in m.descendants())
+    if any(re.search(r"\btype\(\w+\)\(|__class__\(", each.masked) for each in lines):
+        return False
+    return all(_further(each.statement, trial) == _Calls([], True) for each in family)
+
+
 def _other_uses(definition: Statement, trial: Trial) -> list[Site]:
     seen = {site.node for site in callers.calls_to(definition, trial)}
     passed = (handed.handed_in(each) for each in seen if isinstance(each, cst.Call))

@@ -76,6 +76,11 @@ def _changes(
         ("escapes", site, route, kind, is_new),
         lambda: escapes.of_value(site, route, kind, trial, is_new),
     )
+    return _without_constants(found, trial)
+
+
+def _without_constants(found: list[Change], trial: Trial) -> list[Change]:
+    """As far as the first that leaves nothing known."""
     real: list[Change] = []
     for each in found:
         if not (each.through and constant_uses.is_constant(each.through, trial)):
@@ -112,14 +117,14 @@ def built(instance: Instance, site: Site, trial: Trial) -> Instance:
     if is_shared:
         instance = replace(instance, built_at=None)  # An earlier call may have made it.
 
-    def find() -> Unknown | None:
-        for method in references.methods(owner, trial):
-            if method.name in _OWN_RULES and not (is_shared and method.name == "__new__"):
-                return Unknown(f"`{owner.statement.name}` has its own `{method.name}`")
-        headers = (owner.statement, *owner.statement.decorators)
-        if any(_FROZEN.search(each.masked) for each in headers):
-            return None
-        return next(map(_why, escapes.of_instance(site, owner, trial)), None)
-
-    why = trial.project.remember(("built", site, owner), find)
-    return replace(instance, doubt=why) if why else instance
+    for method in references.methods(owner, trial):
+        if method.name in _OWN_RULES and not (is_shared and method.name == "__new__"):
+            why = Unknown(f"`{owner.statement.name}` has its own `{method.name}`")
+            return replace(instance, doubt=why)
+    if any(_FROZEN.search(each.masked) for each in (owner.statement, *owner.statement.decorators)):
+        return instance
+    found = trial.project.remember(
+        ("built", site, owner), lambda: escapes.of_instance(site, owner, trial)
+    )
+    real = _without_constants(found, trial)
+    return replace(instance, doubt=_why(real[0])) if real else instance
