@@ -94,7 +94,9 @@ def is_used_up(site: Site) -> bool:
     above = parent(site)
     if isinstance(above, cst.Arg):
         call = passed_to(site)
-        return bool(above.star or (call and called_name(call) in CALLS | COPIES | PAIRS | MERGES))
+        name = called_name(call) if call else None
+        is_picked_from = name == "next" and isinstance(site.node, cst.GeneratorExp)
+        return bool(above.star) or is_picked_from or name in CALLS | COPIES | PAIRS | MERGES
     if isinstance(above, cst.Assign):
         return all(isinstance(each.target, cst.Tuple | cst.List) for each in above.targets)
     return isinstance(above, cst.For | cst.CompFor | cst.StarredElement | cst.ComparisonTarget)

@@ -24,6 +24,9 @@ import pytest
         ("f = lambda: f() | use(f())", "?"),
         ('a, *b, c = "a", "b", "c" | use(a + b[0] + c)', "abc"),
         ('a, *b = "a", "b" | change(b) | use(b[0])', "?"),
+        ('use(next(c for c in [{"p": ""}, {"p": "a"}] if c["p"])["p"])', "a"),
+        ('use(next((c for c in [""] if c), "b"))', "b"),
+        ('a = [{"p": "a"}] | change(next(c for c in a)) | use(a[0]["p"])', "?"),
         ("def f(n): return f(n) | use(f(1))", "?"),
         ('def f(): yield "a" | g = f() | use(list(g))', "?"),
         (
@@ -45,6 +48,7 @@ def test_results(values, code, expected):
     ("code", "expected"),
     [
         ("def f(p): use(p)", "?"),
+        ('def f(): |  c = {"p": "a"} |  if x: return c.pop("p") |  use(c["p"])', "a"),
         ('def f(p="c"): use(p) | f("a") | f(p="b") | f()', "a b c"),
         ('def f(p): use(p) | def g(q): f(q + "1") | for x in "a", "b": g(x)', "a1 b1"),
         ('def f(p): |  def g(q): use(p + q) |  g("1") | f("a")', "a1"),

@@ -3,6 +3,7 @@
 import pytest
 
 NEW = "class C: |  _one = None |  def __new__(cls): |   if cls._one is None: |    cls._one = super().__new__(cls)"
+LOADER = '_p = None | def f(p="a"): |  global _p |  if _p is None: _p = p |  return _p | '
 END = " |   return cls._one"
 
 
@@ -37,6 +38,15 @@ END = " |   return cls._one"
             "a",
         ),
         (NEW + END + ' |  def __init__(self): self.p = "a" | use(C().p)', "a"),
+        (
+            NEW
+            + " |    cls._one.done = False"
+            + END
+            + ' |  def __init__(self, p="a"): |   if self.done: return |   self.p = p |   self.done = True | use(C().p)',
+            "a",
+        ),
+        (LOADER + "use(f())", "a"),
+        (LOADER + 'f("b") | use(f())', "? a b"),
         (NEW + ' |    cls._one.p = "a"' + END + " | change(C()) | use(C().p)", "?"),
         (
             NEW + END + ' |  def __init__(self): self.p = "a" | c = C() | change(C()) | use(c.p)',

@@ -560,6 +560,8 @@ ROUTES = [
         "$a",
     ),
     ("def $f($b):\n    yield $b\nfor $a in $f($x):\n    $body", "$a"),
+    ("$a = next($b for $b in [$x])\n$body", "$a"),
+    ("$a = next(($b for $b in []), $x)\n$body", "$a"),
     ("$a = max([$x], key=id)\n$body", "$a"),
     ("$a = dict([(1, $x)])\n$body", "$a[1]"),
     ("$a = {}.get(1, $x)\n$body", "$a"),

@@ -260,6 +260,8 @@ def _to_library(trail: Trail, spot: Spot, call: cst.Call, callee: Value) -> None
             not route and trail.kind is not Kind.INSTANCE and (key is None or hasattr({}, str(key)))
         ):
             trail.escape(spot.site)
+    elif full == "next" and (route or label):
+        trail.push(result, route if label else route[1:], hold)
     elif name in _RECORDS and not isinstance(label, int):
         trail.push(result, (label, *route), hold)
     elif full and name in looks.COPIES | looks.PAIRS:

@@ -138,6 +138,10 @@ def call(name: str, arguments: Arguments, node: cst.Call, env: Env) -> Value:
         return members.item(arguments.get(0), arguments.get(1), default)
     if name in ("list", "tuple", "set", "enumerate", "zip", "reversed"):
         return _sequence(name, arguments)
+    if name == "next" and node.args and isinstance(node.args[0].value, cst.GeneratorExp):
+        found = arguments.get(0)
+        if isinstance(found, Items):
+            return (*found.entries, arguments.find(1) or entry(not_followed(node)))[0].value()
     if name in ("open", "io.open", "codecs.open"):
         return OpenFile(arguments.get(0, "file"))
     if name in ("os.getcwd", "pathlib.Path.cwd"):

@@ -24,7 +24,8 @@ def runs(statement: Statement, env: Env) -> bool:
     """Whether `statement` has run by the time that the path gets to `env.at`."""
     target = env.at
     blocks = [block for block in statement.blocks() if not block.encloses(target)]
-    if not _are_taken(blocks, statement, env, as_jump=statement.keyword in JUMPS):
+    as_jump = statement.keyword == "break" or (statement.keyword == "return" and target is None)
+    if not _are_taken(blocks, statement, env, as_jump):
         return False
     if env.trial.is_cautious:
         return not any(_jumps_over(each, statement, env) for each in jumps_before(statement, env))

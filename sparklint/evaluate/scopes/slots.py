@@ -24,7 +24,7 @@ _EMPTY = re.compile(r"[\w.]+\s*(?::[^=]+)?=\s*None\s*")
 class _Slot(NamedTuple):
     store: Statement
     function: Statement
-    """It has no parameter but `self` or `cls`, so who calls it makes no difference."""
+    """No call gives it an argument, so who calls it makes no difference."""
     value: cst.BaseExpression
     may_be_none: bool
 
@@ -40,11 +40,11 @@ def of_global(node: cst.Name, env: Env) -> Thunk | None:
         stores = [each for each in references.of_variable(variable, trial) if each.is_store]
         found = events(trial.project, module, name).get(None, ())
         is_plain = all(_EMPTY.fullmatch(each.statement.masked) for each in found if each.may_bind)
-        slot = _slot(stores, True) if is_plain else None
+        slot = _slot(stores, True, trial) if is_plain else None
         return slot if slot and not slot.function.scope and slot.store.module is module else None
 
     is_global = references.variable_at(name, env.at, trial.project) == variable
-    slot = trial.project.remember(("slot", variable), find) if is_global else None
+    slot = trial.project.remember(("global slot", variable), find) if is_global else None
     return (lambda: _stored(slot, None, env)) if slot and _is_set(slot, env.site(node)) else None
 
 
@@ -54,7 +54,9 @@ def of_attribute(node: cst.Attribute, owner: Value, env: Env) -> Thunk | None:
     kind = owner.of if isinstance(owner, Instance) else owner
     if not isinstance(kind, Class) or not env.at:
         return None
-    slot = trial.project.remember(("slot", kind, name), lambda: _attribute_slot(kind, name, trial))
+    slot = trial.project.remember(
+        ("attribute slot", kind, name), lambda: _attribute_slot(kind, name, trial)
+    )
     if not slot or not _is_set(slot, env.site(node)):
         return None
     instance = classes.actual(owner, env) if isinstance(owner, Instance) else None
@@ -72,9 +74,11 @@ def _attribute_slot(owner: Class, name: str, trial: Trial) -> _Slot | None:
     if not all(_EMPTY.fullmatch(each.masked) for each in declared):
         return None
     stores = [each for each in references.of_attribute(name, owner, trial) if each.is_store]
-    slot = _slot(stores, bool(declared) or len(stores) > 1)
-    if not slot or slot.function.scope not in bodies or slot.function.name.endswith("init__"):
+    slot = _slot(stores, bool(declared) or len(stores) > 1, trial)
+    if not slot or slot.function.scope not in bodies:
         return None
+    if slot.function.name.endswith("init__") and not singletons.is_plain(owner, trial):
+        return None  # Evaluation follows it from the call that builds the object.
     [receiver] = (each.receiver for each in stores if each.site.statement is slot.store)
     is_own = receiver and singletons.class_of_object(dotted(receiver), slot.function)
     is_field = name in records.fields(references.ancestry(owner, trial))
@@ -83,7 +87,7 @@ def _attribute_slot(owner: Class, name: str, trial: Trial) -> _Slot | None:
     return slot if is_own and not is_odd and not callers.subclasses(owner, trial) else None
 
 
-def _slot(stores: list[Reference], may_be_none: bool) -> _Slot | None:
+def _slot(stores: list[Reference], may_be_none: bool, trial: Trial) -> _Slot | None:
     def empties(store: Reference) -> bool:
         scope = store.site.statement.scope
         is_first = scope is None or scope.name == "__init__"
@@ -97,11 +101,21 @@ def _slot(stores: list[Reference], may_be_none: bool) -> _Slot | None:
     if not function or function.keyword != "def" or functions.is_wrapped(function):
         return None
     is_whole = isinstance(looks.parent(real[0]), cst.AssignTarget | cst.AnnAssign)
-    taken = functions.parameter_names(function)[bool(function.scope) :]
     if not isinstance(node, cst.Assign | cst.AnnAssign) or not node.value or not is_whole:
         return None
     is_repeated = any(each.keyword in ("for", "while") for each in store.blocks())
-    return None if taken or is_repeated else _Slot(store, function, node.value, may_be_none)
+    if is_repeated or _may_get_arguments(function, trial):
+        return None
+    return _Slot(store, function, node.value, may_be_none)
+
+
+def _may_get_arguments(function: Statement, trial: Trial) -> bool:
+    if not functions.parameter_names(function)[bool(function.scope) :]:
+        return False
+    if function.name.endswith("__"):
+        return not (function.scope and singletons.is_plain(Class(function.scope), trial))
+    calls = [looks.call_of(each.site) for each in references.of_definition(function, trial)]
+    return not calls or any(each is None or each.args for each in calls)
 
 
 def _is_set(slot: _Slot, use: Site) -> bool:
