@@ -58,3 +58,13 @@ def test_a_module_by_its_name(values, code, expected):
 def test_a_job_gets_the_arguments_of_the_script_that_imports_it_by_name(values):
     runner = 'import importlib | c = {"p": "a"} | importlib.import_module("main").run(c)'
     assert values('def run(c): use(c["p"])', files={"start.py": runner}) == "a"
+
+
+def test_a_module_that_a_helper_imports_can_be_changed_from_any_file(values):
+    files = {
+        **JOBS,
+        "helper.py": "import importlib | def load(n): return importlib.import_module(n)",
+    }
+    code = 'from helper import load | use(load("jobs.a").C["p"])'
+    assert values(code, files=files) == "a"
+    assert values(code.replace(" | ", ' | load("jobs.a").C.clear() | '), files=files) == "?"

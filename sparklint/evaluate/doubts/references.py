@@ -79,7 +79,7 @@ def _of_global(name: str, home: Module, trial: Trial) -> Iterator[Reference]:
     project = trial.project
     views = [view for view in views_of(name, home, project) if _counts(view.module, home, project)]
     holders = {view.module for view in views if view.is_bare}
-    if not holders.isdisjoint(_imported_by_name(trial)):
+    if not holders.isdisjoint(imported_by_name(trial)):
         others = (e for e in project.modules_with(name) if _counts(e, home, project))
         views += [
             view
@@ -113,7 +113,7 @@ def _of_global(name: str, home: Module, trial: Trial) -> Iterator[Reference]:
             yield each
 
 
-def _imported_by_name(trial: Trial) -> set[Module]:
+def imported_by_name(trial: Trial) -> set[Module]:
     """What `import_module` may give. Such a module can go by any name, in any file."""
     project, word = trial.project, "import_module"
 
@@ -121,7 +121,7 @@ def _imported_by_name(trial: Trial) -> set[Module]:
         modules = (e for e in project.modules_with(word) if not is_test(e.path, project.root))
         lines = (each for module in modules for each in module.mentions(word))
         calls = (Site(each, call) for each in lines for call in each.parsed.calls(word))
-        found = (value for each in calls for value in roughly(each, trial))
+        found = (value for each in calls for value in roughly(each, trial, with_callers=True))
         return {e.place for e in found if isinstance(e, Package) and isinstance(e.place, Module)}
 
     return project.remember("imported by name", find)
@@ -234,11 +234,13 @@ def receivers(reference: Reference, trial: Trial) -> list[Value]:
     return roughly(reference.site._replace(node=reference.receiver), trial)
 
 
-def roughly(site: Site, outer: Trial, as_callee: bool = False) -> list[Value]:
-    """What an expression may be, or what a call may call, without callers and without doubts."""
+def roughly(
+    site: Site, outer: Trial, as_callee: bool = False, with_callers: bool = False
+) -> list[Value]:
+    """What an expression may be, or what a call may call, without doubts."""
 
     def run(trial: Trial) -> tuple[Value]:
-        trial.follows_callers = False
+        trial.follows_callers = with_callers
         env = control.env_at(site, trial.before(site.statement))
         if as_callee and isinstance(site.node, cst.Call):
             return (members.callee(site.node, env),)
@@ -251,7 +253,7 @@ def roughly(site: Site, outer: Trial, as_callee: bool = False) -> list[Value]:
         is_whole = values and not any(found.is_partial)
         return values if is_whole else [*values, Unknown("there are too many paths")]
 
-    return outer.project.remember(("roughly", site, as_callee), find)
+    return outer.project.remember(("roughly", site, as_callee, with_callers), find)
 
 
 def _is_anything(value: Value) -> bool:

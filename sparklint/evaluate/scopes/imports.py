@@ -6,7 +6,7 @@ from pathlib import Path
 import libcst as cst
 
 from sparklint.evaluate.constants import compute
-from sparklint.evaluate.doubts import interference
+from sparklint.evaluate.doubts import interference, references
 from sparklint.evaluate.holes import Pattern
 from sparklint.evaluate.libraries import runtime
 from sparklint.evaluate.libraries.reader import Reader
@@ -97,7 +97,17 @@ def _module(name: str, level: int, importer: Module, project: Project) -> Packag
 
 
 def by_name(name: Value, package: Value, call: cst.Call, env: Env) -> Value:
-    """What `import_module` gives. A name with holes may be any module of its package that fits."""
+    """What `import_module` gives."""
+    found = _named(name, package, call, env)
+    if not env.trial.is_cautious or not isinstance(found, Package):
+        return found
+    # Otherwise the search for who changes the module would miss what this import leads to.
+    is_seen = found.place in references.imported_by_name(env.trial)
+    return found if is_seen else Unknown("a module is imported in a way that is not followed")
+
+
+def _named(name: Value, package: Value, call: cst.Call, env: Env) -> Value:
+    """A name with holes may be any module of its package that fits."""
     if isinstance(package, str) and isinstance(name, str | Unknown):
         name = compute(lambda text: re.sub(r"^\.(?!\.)", f"{package}.", text), name)
     importer, project = env.frame.module, env.trial.project
