@@ -44,6 +44,13 @@ _KEYS = tuple(INFERENCE_SETTINGS)
 _ONLY_FOR_INFERENCE = "spark.sql.timestampType"
 _OTHER_SESSION = r"\.(?:newSession\b|cloneSession\b|create\(\))|sql\(\W*(?i:reset)\W*\)"
 _SET = re.compile("(?i)set ")
+_SETS_ANY_PAIR = (
+    r"""(?P<all>\.setAll\(|\.config\(map=)|(?i:conf\w*\.set|\.config)\(\s*[\w*]+\b(?!["'])"""
+)
+_COMMONLY_PASSED = {
+    "spark.sql.legacy.timeParserPolicy": "LEGACY",
+    "spark.sql.timestampType": "TIMESTAMP_NTZ",
+}
 _SETTERS = ("config", "set", "setAll", "setConf")
 # Not where the key plainly starts otherwise, as those for storage do.
 _MAY_SET_ONE = re.compile(
@@ -73,6 +80,7 @@ def spark_settings(
     named = [each for each in (*made, *mentions(_KEYS, project)) if each.key]
     whole_job = whole_job or modules
     named += _by_computed_keys(named, whole_job, project)
+    named += _from_outside(whole_job, project)
     given = project.config.spark_conf
     settings = Settings(dict(given), {}, {}, {})
     if not named:
@@ -111,6 +119,24 @@ def _by_computed_keys(named: list[Mention], job: list[Module], project: Project)
     return [
         each for each in found if each.key and (each.key, each.path, each.statement) not in known
     ]
+
+
+def _from_outside(job: list[Module], project: Project) -> list[Mention]:
+    """A job that sets whatever it is given may get those that schedulers commonly pass."""
+    modules = [each for each in with_dependencies(job, project) if each.holds(_SETS_ANY_PAIR)]
+    return [
+        Mention(key, value, each.path, each.statement)
+        for module in modules
+        for each in _made_in(module, project)
+        if not each.key and each.statement and _sets_many(each.statement)
+        for key, value in _COMMONLY_PASSED.items()
+    ]
+
+
+def _sets_many(statement: Statement) -> bool:
+    found = re.search(_SETS_ANY_PAIR, statement.masked)
+    is_looped = any(block.keyword == "for" for block in statement.blocks())
+    return found is not None and (is_looped or found["all"] is not None)
 
 
 class _Job:

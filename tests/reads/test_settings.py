@@ -20,7 +20,9 @@ def jupyter(*sources, kind="code"):
 
 def policy(box, files, job="job.py"):
     dataset = dataset_in(box, files, job)
-    return dict(dataset.conf).get(KEY), [value for _, value in dataset.possible_conf]
+    return dict(dataset.conf).get(KEY), [
+        value for key, value in dataset.possible_conf if key == KEY
+    ]
 
 
 # fmt: off
@@ -60,6 +62,9 @@ POSSIBLE = {
     "terraform": {"main.tf": f'"--conf" = "a=s3://b/* --conf {KEY}=LEGACY"\n'},
     "shell": {"run.sh": f"spark-submit \\\n  --conf {KEY}=LEGACY job.py\n"},
     "dag": {"dags/a.py": f'ARGS = ["--conf", "{KEY}=LEGACY"]\n'},
+    "whatever it is given": {"job.py": f"for pair in args.conf:\n    spark.conf.set(*pair.split('='))\n{READ}"},
+    "a control table": {"main.py": "import job\nfor row in table.collect():\n    builder.config(row.key, row.value)\nspark = 1"},
+    "all at once": {"job.py": f"conf = SparkConf().setAll(pairs())\n{READ}"},
     "ignored by git": {".gitignore": "*.conf", "local.conf": f"{KEY}=LEGACY"},
 }
 UNKNOWN = {
@@ -73,6 +78,8 @@ UNKNOWN = {
     "sql variable": {"setup.sql": f"SET {KEY} = ${{policy}};"},
 }
 NOT_SET = {
+    "one computed key": {"job.py": f"spark.conf.set(account_key, secret)\n{READ}"},
+    "a table that is known": {"job.py": f'for k, v in {{"spark.app.name": name}}.items():\n    spark.conf.set(k, v)\n{READ}'},
     "a word, and no computed key": {"main.py": "import job\ntune(timeParserPolicy=old)\n"},
     "comment": {"job.py": f"# {SET}{READ}", "a.yml": f"a: 1 # {KEY}: LEGACY", "a.ini": f"; {KEY}=LEGACY"},
     "block comment": {"a.tf": f'/*\n"{KEY}" = "LEGACY"\n*/', "a.xml": f"<!-- {KEY} -->"},
