@@ -15,6 +15,7 @@ IMPORTS_SPARK = re.compile(r"(?:from|import)\s+pyspark\b")
 _NEEDS_SPARK = re.compile(r"(?:from|import)\s+(?:pyspark|awsglue|delta|dlt)\b")
 # Jupytext, VS Code, Spyder and nbconvert keep a notebook's cells in a script with these.
 _CELL_MARKER = re.compile(r"(?m)^#[ ]?(?:%%|In\[|<codecell>|\+(?: |$))")
+_FRESH_START = re.compile(rf"{_CELL_MARKER.pattern}|^%reset|^globals\(\)\.clear\(")
 _MUST_STAY_FIRST = re.compile(
     r"(?i)#!|# ///|#.*(?:coding[:=]|copyright|licen[cs]e|spdx|ruff:|mypy:|pylint:|ignore-file)"
     r"|# ?\||#\s?(?:exports?|hide|default_exp)$"  # A cell's directives, for nbdev and Quarto.
@@ -69,7 +70,7 @@ def _may_run_alone(function: Statement) -> bool:
 
 def block_of(anchor: Statement) -> Block:
     text = anchor.code.cell.text
-    markers = () if anchor.parent else _CELL_MARKER.finditer(text, 0, anchor.start)
+    markers = () if anchor.parent else _FRESH_START.finditer(text, 0, anchor.start)
     return Block(anchor.code, anchor.parent, max((each.end() for each in markers), default=0))
 
 

@@ -11,7 +11,8 @@ from sparklint.errors import Skip, SkipKind
 from sparklint.reads.outputs.near_path import calls_near
 from sparklint.reads.outputs.path_uses import TAKES_AWAY, is_doubtful, texts_given
 from sparklint.reads.outputs.scripts import script_writes, with_all_that_runs
-from sparklint.reads.outputs.writes import Write, helper_writes, plain_writes
+from sparklint.reads.outputs.writes import Write, helper_writes, plain_writes, unknown_commands
+from sparklint.reads.program import with_dependencies
 from sparklint.reads.run_order import leading_to, may_run_before
 from sparklint.reads.values import HOLE, names_data
 from sparklint.resolve.locate import with_slashes, without_file_scheme
@@ -84,6 +85,18 @@ def doubtful_use(
             takes_away = called_name(call.node) in TAKES_AWAY
             if may_run_before(to_call, to_read, in_same_round=takes_away):
                 return call
+    return None
+
+
+def unknown_command(read: Statement, job: list[Module], project: Project) -> Site | None:
+    """One that may run before the read, and may put anything where it looks."""
+    modules = with_dependencies(job, project)
+    found = project.remember(
+        ("unknown commands", *job), lambda: [*unknown_commands(modules, project)]
+    )
+    for each in found:
+        if may_run_before(leading_to(each.statement, modules), leading_to(read, modules)):
+            return each
     return None
 
 

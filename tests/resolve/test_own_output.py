@@ -91,6 +91,19 @@ STEPS = {
         "main.py": "import subprocess, job\nsubprocess.run([python, '-m', 'stage'])"
     },
     "a shell script": {"main.py": "import os, job\nos.system('sh new.sh')", "new.sh": "cp b a.csv"},
+    "what a script starts": {
+        "main.py": "import os, job\nos.system('sh all.sh')",
+        "all.sh": 'sh "$HERE/bin/new.sh"',
+        "bin/new.sh": "python stage.py",
+    },
+    "a recipe": {
+        "main.py": "import subprocess, job\nsubprocess.run(['make', 'fetch'])",
+        "Makefile": "fetch:\n\t@cp in/$(VENDOR).csv a.csv",
+    },
+    "a Makefile's target": {
+        "main.py": "import os, job\nos.system('make')",
+        "Makefile": "a.csv: b.csv\n\tsort $< > $@",
+    },
     "a notebook": {"main.py": "import job\ndbutils.notebook.run('./stage', 60)"},
 }
 

@@ -39,7 +39,7 @@ def is_direct(read: Read, project: Project, may_be: bool = True) -> bool:
             raise _shape(reason, "Add the entry by hand; `sparklint schema PATH` prints the schema")
         if sum(bool(re.search(LOOKUP, each.masked)) for each in _users(read.table, project)) > 1:
             raise _shape("two reads share the lookup's table", "Give each a table of its own")
-        if is_chain_stale(read.site):
+        if is_chain_stale(read.site, project):
             reason = "an option of the read varies, and its lookup is not shown that value"
             raise _shape(reason, "Take the lookup and its table out, and run again")
         return False
@@ -137,7 +137,9 @@ def _refuse_lookup(read: Read, project: Project) -> None:
         raise _shape("the read's schema is a positional argument", "Pass it as `schema=`")
     if any(serves_later_reads(read.site, each, project) for each in read.variants):
         raise shared_reader()
-    if not is_all_shown(read.site) and _callers_set_the_chain(read.all_variants, read.site):
+    if not is_all_shown(read.site, project) and _callers_set_the_chain(
+        read.all_variants, read.site
+    ):
         _refuse_unseen_callers(read.site, project)
         _refuse_other_options_in_tests(read)
 

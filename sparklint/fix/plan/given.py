@@ -60,9 +60,28 @@ class Given(NamedTuple):
         own = (self.key, self.value, *(each.test for each in self.conditions))
         return [each for each in own if isinstance(each, cst.CSTNode)]
 
-    @property
-    def can_be_repeated(self) -> bool:
-        return not any(has_effect(each) or "\n" in whole_code(each) for each in self.parts)
+    def can_be_repeated(self, project: Project) -> bool:
+        return not any(
+            has_effect(each) or "\n" in whole_code(each) or _runs_a_property(each, project)
+            for each in self.parts
+        )
+
+
+def _runs_a_property(node: cst.CSTNode, project: Project) -> bool:
+    """One that does more than choose a value and return it."""
+
+    def does_more(step: Statement) -> bool:
+        is_plain = step.keyword in ("return", "if", "elif", "else") or step.masked[0] == '"'
+        return not is_plain or bool(step.parsed.node and has_effect(step.parsed.node))
+
+    return any(
+        does_more(step)
+        for name in re.findall(r"\.(\w+)", mask(whole_code(node)))
+        for module in project.modules_with(name)
+        for each in module.mentions(name)
+        if each.keyword == "def" and each.name == name and each.is_decorated("property")
+        for step in each.descendants()
+    )
 
 
 def given_in(read: Site) -> list[Given]:
@@ -211,7 +230,7 @@ def _of_link(link: Site) -> Iterator[Given]:
         yield Given(method, arguments[0].value, link)
 
 
-def repeated(read: Site) -> list[Given]:
+def repeated(read: Site, project: Project) -> list[Given]:
     """What goes into `chain=`, since a lookup gets only the last call's keywords by itself."""
     found: list[Given] = []
     chain = [each for each in given_in(read) if not each.is_keyword_of_read]
@@ -219,26 +238,28 @@ def repeated(read: Site) -> list[Given]:
     for each in chain:
         may_override = any(earlier.name in (None, each.name) for earlier in found)
         is_wanted = (each.call in varying or may_override) and "." not in (each.name or "")
-        if is_wanted and each.can_be_repeated:
+        if is_wanted and each.can_be_repeated(project):
             found.append(each)
     return found
 
 
-def is_chain_stale(lookup: Site) -> bool:
+def is_chain_stale(lookup: Site, project: Project) -> bool:
     """Whether a value has come to vary since `chain=` was written."""
     assert isinstance(lookup.node, cst.Call)
     own = (each for each in lookup.node.args if each.keyword and each.keyword.value == "chain")
     written = {"items"}.union(*(_words(each.value) for each in own))
-    return any(not _words(part) <= written for each in repeated(lookup) for part in each.parts)
+    return any(
+        not _words(part) <= written for each in repeated(lookup, project) for part in each.parts
+    )
 
 
-def shown_to_lookup(read: Site) -> list[Given]:
-    return [*repeated(read), *(each for each in given_in(read) if each.is_keyword_of_read)]
+def shown_to_lookup(read: Site, project: Project) -> list[Given]:
+    return [*repeated(read, project), *(each for each in given_in(read) if each.is_keyword_of_read)]
 
 
-def is_all_shown(read: Site) -> bool:
+def is_all_shown(read: Site, project: Project) -> bool:
     """Whether a lookup sees every value that may differ from call to call."""
-    shown = shown_to_lookup(read)
+    shown = shown_to_lookup(read, project)
     varying = (each for each in given_in(read) if each.varies and each.bears_on_parsing)
     return _before_last_call(read)[1] and all(each in shown for each in varying)
 
@@ -252,11 +273,15 @@ def has_rival_factories(read: Site, project: Project) -> bool:
 
 
 def shown_options(
-    read: Site, variants: Sequence[Variant], data: DataSet, unstored: Sequence[str]
+    read: Site,
+    variants: Sequence[Variant],
+    data: DataSet,
+    unstored: Sequence[str],
+    project: Project,
 ) -> dict[str, str | None]:
     """What the lookup is given when the job reads `data`. None stands for any value."""
     own = given_in(read)
-    shown = shown_to_lookup(read)
+    shown = shown_to_lookup(read, project)
     names, calls = {each.name for each in shown}, {each.call for each in shown}
     values = dict.fromkeys(unstored) | stored_options(dict(data.options))
     values |= {key: None for key in values if key in PATH_OPTIONS}

@@ -6,18 +6,18 @@ from collections.abc import Sequence
 from sparklint.discovery import is_test, shown
 from sparklint.errors import Skip, SkipKind
 from sparklint.reads.model import Variant
-from sparklint.reads.program import dependencies_of
+from sparklint.reads.program import dependencies_of, with_dependencies
 from sparklint.reads.run_order import leading_to, runs_on_import
 from sparklint.resolve.own_output import writes_to
 from sparklint.resolve.working_folder import is_relative
-from sparklint.source.loaders import Loading, loaders
+from sparklint.source.loaders import Loading, loaders, loaders_of
 from sparklint.source.module import Module, Statement
 from sparklint.source.namespaces import closure
 from sparklint.source.passages import passages_with
 from sparklint.source.project import Project
 
 _MOCK = re.compile(r"(?i)mock|\bpatch\b|SimpleNamespace|assert_called|\.return_value")
-_MAKES_MOCK = re.compile(r"Mock\(|\bpatch[.(]|\bmocker\b")
+_STANDS_IN = re.compile(r"Mock\(|\bpatch[.(]|\bmocker\b|def (?:csv|__getattr__)\(self")
 _READER = re.compile(r"""\.read\b(?!\()|["'.]read["'.]|\bread\s*=|def read\(self\)|FrameReader""")
 _FAKE = re.compile(r"def (?:csv|json|xml|load|__getattr__)\(self|\.read(?:\.\w+)?\s*=[^=]")
 # A lookup tells a mock or a fake from Spark's reader, but not one that copies its module's name.
@@ -45,7 +45,8 @@ def _importing_folders(project: Project) -> list[Module]:
 def _users_of(job: Module, project: Project) -> list[Module]:
     def users(module: Module) -> list[Module]:
         word = max(re.findall(r"\w+", module.name), key=len, default="")
-        return [
+        by_name = [] if is_test(module.path, project.root) else _loading(module, project)
+        return by_name + [
             each
             for each in (project.modules_with(word) if word else ())
             if module in dependencies_of(each, project)
@@ -56,6 +57,12 @@ def _users_of(job: Module, project: Project) -> list[Module]:
         "has tests", lambda: any(is_test(each, project.root) for each in project.files)
     )
     return project.remember(("users", job), lambda: closure(job, users) if has_tests else [])
+
+
+def _loading(module: Module, project: Project) -> list[Module]:
+    """As a registry of jobs does, which a test may go through."""
+    found = (each.module for each in loaders_of(module, Loading.AS_MODULE, project))
+    return [each for each in found if not is_test(each.path, project.root)]
 
 
 def _names(test: Module, module: Module) -> bool:
@@ -88,25 +95,24 @@ def with_support(test: Module, project: Project) -> str:
 
 
 def may_be_mocked(job: Module, project: Project) -> bool:
-    """Whether a test may put something else in the place of Spark's reader."""
+    """Whether other code may put something else in the place of Spark's reader."""
 
     def find() -> bool:
         texts = (with_support(each, project) for each in tests_of(job, project))
         others = project.remember("files with doubles", lambda: _files_with_doubles(project))
         return any(_has_double(text) or _LOOKALIKE.search(text) for text in texts) or any(
-            each.path == job.path or _names(each, job) for each in others
+            _names(each, job) or job.path in {e.path for e in with_dependencies([each], project)}
+            for each in others
         )
 
     return project.remember(("mocked", job), find)
 
 
 def _files_with_doubles(project: Project) -> list[Module]:
-    """Whatever they are called, and also above the project: specs, doctests, a monorepo's tests."""
-    found = passages_with(("mock",), project)
+    """Tests or not, and also above the project: specs, doctests, a dry run, a session's proxy."""
+    found = passages_with(("mock", "def csv(", "def __getattr__("), project)
     return [
-        e.module
-        for e in found
-        if e.module and _MAKES_MOCK.search(e.text) and _READER.search(e.text)
+        e.module for e in found if e.module and _STANDS_IN.search(e.text) and _READER.search(e.text)
     ]
 
 

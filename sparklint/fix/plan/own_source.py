@@ -4,7 +4,7 @@ import re
 
 import libcst as cst
 
-from sparklint.fix.plan.patching import is_patched, is_swapped, may_be_set
+from sparklint.fix.plan.patching import has_namesake, is_patched, is_swapped, may_be_set
 from sparklint.reads.values import is_environment_name, names_data, picks_data
 from sparklint.source.bindings import assigned_value, global_binding, module_named, origin_of
 from sparklint.source.location import Site
@@ -21,6 +21,10 @@ _KEEPS_MEANING = frozenset(
     | {"as_posix", "as_uri", "strip", "rstrip", "lstrip", "lower", "upper", "getcwd", "cwd"}
 )
 _FIELD = re.compile(r"%s|\{(\w*)\}")
+# Another module's `INPUT_PATH` is there to be changed, and its `ORDERS_PATH` stays the orders.
+_A_PLACE = re.compile(
+    r"(?i)(?<![a-z])(?:path|dir|folder|location|ur[il]|name|source|src|table|dataset|in)(?![a-z])"
+)
 _DEEPEST = 40
 
 
@@ -34,7 +38,7 @@ def names_its_data(path: Site, project: Project) -> bool:
     node = path.node
     parts = [each.value for each in node.elements] if isinstance(node, cst.List) else [node]
     try:
-        return all(_is_one_dataset(_Template(project).of(each, path.statement)) for each in parts)
+        return all(_is_one_dataset(_Template(path, project).of(e, path.statement)) for e in parts)
     except _Open:
         return False
 
@@ -63,7 +67,8 @@ def _is_one_dataset(template: str) -> bool:
 class _Template:
     """A path's text, with a named hole for each value that the job is given once."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, path: Site, project: Project) -> None:
+        self._home = path.statement.module
         self._project = project
         self._steps = 0
 
@@ -141,7 +146,10 @@ class _Template:
             raise _Open
         if statement.scope is None and is_swapped(statement.module, self._project):
             raise _Open
-        if statement.scope is None and statement.is_among_parameters:
+        if statement.module is not self._home and has_namesake(statement.module, self._project):
+            raise _Open
+        is_setting = statement.module is not self._home and not names_data(_A_PLACE.sub("", name))
+        if is_setting or (statement.scope is None and statement.is_among_parameters):
             return _HOLE.format(name)
         is_given = isinstance(value, cst.Call | cst.Subscript)
         try:

@@ -45,6 +45,17 @@ def is_swapped(module: Module, project: Project) -> bool:
     return project.remember(("swapped", module), find)
 
 
+def has_namesake(module: Module, project: Project) -> bool:
+    """Whether a change to `sys.path` may bring another file of its name, such as a client's."""
+
+    def find() -> bool:
+        return sum(each.name == module.path.name for each in project.files) > 1 and any(
+            each.holds(r"sys\.path\.insert") for each in project.modules_with("insert")
+        )
+
+    return module.name == module.path.stem and project.remember(("namesake", module), find)
+
+
 def may_be_set(keys: list[str], module: Module, project: Project) -> bool:
     """For what the module takes from its environment, which a test has many ways to change."""
     if tests_of(module, project) or ">>>" in module.text:

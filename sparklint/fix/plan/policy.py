@@ -15,7 +15,7 @@ from sparklint.fix.plan.reflection import objection_of_reflection, objection_of_
 from sparklint.fix.plan.targets import Target, undecided
 from sparklint.proof.model import Proof
 from sparklint.reads.program import whole_job
-from sparklint.resolve.own_output import doubtful_use, scratch_place
+from sparklint.resolve.own_output import doubtful_use, scratch_place, unknown_command
 from sparklint.resolve.request import named_data
 from sparklint.secrets import redact
 from sparklint.source.location import line_name
@@ -92,7 +92,7 @@ def plan(
         return Plan(target, skip=undecided(target.variants, reason))
     made = Plan(target, proofs, risks=[each.unproven for each in proofs.values() if each.unproven])
     if target.key is not None:
-        made.when, *others = (_shown(target, each) for each in proofs)
+        made.when, *others = (_shown(target, each, project) for each in proofs)
         if any(each != made.when for each in others):
             reason = "the same path is read with different options, and a lookup lists it once"
             return Plan(target, skip=undecided(target.variants, reason))
@@ -124,7 +124,7 @@ def plan(
 
 def _has_hidden_choices(target: Target, project: Project) -> bool:
     if any(each.has_outside_options for each in target.variants):
-        return not is_all_shown(target.site)
+        return not is_all_shown(target.site, project)
     is_from_file = any(each.is_from_file for each in target.variants)
     return is_from_file and has_rival_factories(target.site, project)
 
@@ -137,10 +137,15 @@ def _doubtful_uses(target: Target, project: Project) -> list[str]:
             f"{redact(scratch)} looks like a scratch file that may hold any data set; if it is"
             " always this one, say so: # sparklint: data=PATH"
         ]
-    job = (each for one in target.variants for each in whole_job(target.read, one, project))
+    job = [*dict.fromkeys(e for v in target.variants for e in whole_job(target.read, v, project))]
+    if not is_named and (command := unknown_command(target.site.statement, job, project)):
+        return [
+            f"{line_name(command.statement)} runs a command that is not known before the read; if"
+            " the path always holds this data set, say so: # sparklint: data=PATH"
+        ]
     sites = (target.site, *(site for each in target.variants for site in each.via))
     reads = list(dict.fromkeys(each.statement for each in sites))
-    call = doubtful_use(paths, reads, list(dict.fromkeys(job)), project)
+    call = doubtful_use(paths, reads, job, project)
     if call is None:
         return []
     return [
@@ -149,9 +154,9 @@ def _doubtful_uses(target: Target, project: Project) -> list[str]:
     ]
 
 
-def _shown(target: Target, data: DataSet) -> dict[str, str | None]:
+def _shown(target: Target, data: DataSet, project: Project) -> dict[str, str | None]:
     unstored = target.recorded[data].unstored_options if target.recorded else ()
-    return shown_options(target.site, target.variants, data, unstored)
+    return shown_options(target.site, target.variants, data, unstored, project)
 
 
 def _add_guards(made: Plan, project: Project) -> None:

@@ -2,7 +2,7 @@
 
 import re
 
-from sparklint.discovery import is_test
+from sparklint.discovery import is_test, shown
 from sparklint.edit.placement import IMPORTS_SPARK, anchor_for, calls_own_functions
 from sparklint.errors import Skip, SkipKind
 from sparklint.fix.plan.job_tests import tests_of
@@ -13,10 +13,9 @@ from sparklint.source.module import Module, Statement
 from sparklint.source.project import Project
 
 _METHOD = "(?:csv|json|xml|load|options?|schema|format)"
-_READER_CLASS = r"(?:DataFrameReader|type\([\w.]*\.read\))"
-_WRAPS_READER = re.compile(
-    rf"""{_READER_CLASS}\.{_METHOD}\s*=[^=]"""
-    rf"""|(?:setattr|patch\.object)\([\s\w.]*{_READER_CLASS},\s*["']{_METHOD}["']"""
+_READER_CLASS = r"(?:DataFrameReader|type\([\w.]*\.read\)|\.read\.__class__)"
+_ITS_ALIAS = re.compile(
+    rf"(?m)^\s*(\w+)\s*=\s*[\w.]*{_READER_CLASS}\s*$|DataFrameReader\s+as\s+(\w+)"
 )
 _LISTS_OWN = re.compile(r"(?:getmembers|vars|dir)\(\s*sys\.modules\[__name__")
 _OWN_NAMES = re.compile(r"(?<![\w.])(globals|locals|vars|dir)\(\)")
@@ -30,6 +29,10 @@ _FILLS_TEXT = re.compile(
 )
 _LISTS_LOADED = r"(?s)\A(?!.*(?:isclass|issubclass)).*(?:getmembers\(|\bdir\(\w|vars\(\w+\)\.[ikv])"
 _SHIPS_SOURCE = ("getsource", "PythonVirtualenvOperator", "ExternalPythonOperator")
+_REWORKS_SOURCE = (
+    r"(?s)\bnbimporter\b|ipynb\.fs\.defs|\A(?=.*\bexec\().*(?:\bast\.parse\("
+    r"|\.read(?:_text)?\(\)(?:\s*%|\.format\w*\(|\)\.substitute\())"
+)
 _OWN_READ = r"@(?:\w+\.)?(?:cached_)?property\s+def read\(|self\.read\s*=[^=]"
 
 
@@ -44,6 +47,9 @@ def objection_of_reflection(job: Module, project: Project) -> Skip | None:
         elif runner := _runner_without_globals(job, project):
             reason = f"{line_name(runner)} may run this file where new functions see no names"
             remedy = "Give `exec` a dict for the globals"
+        elif other := _reworking(job, project):
+            reason = f"{shown(other.path)} may run parts of this file, or fill in its text"
+            remedy = "Import the file there, or add the schema by hand"
         else:
             return None
         return Skip(SkipKind.CODE_SHAPE, reason, remedy)
@@ -68,14 +74,8 @@ def objection_of_shipping(read: Statement, project: Project) -> Skip | None:
 
 def _reader_wrapper(job: Module, project: Project) -> Statement | None:
     def find() -> list[Statement]:
-        words = {"DataFrameReader": "DataFrameReader", "read": ".read)"}
-        statements = (
-            each
-            for word, text in words.items()
-            for module in project.modules_with(word)
-            for each in module.statements_with(text)
-        )
-        found = [each for each in statements if _WRAPS_READER.search(each.text)]
+        near = (each for word in ("DataFrameReader", "read") for each in project.modules_with(word))
+        found = [each for m in dict.fromkeys(near) if m.holds(_READER_CLASS) for each in _wraps(m)]
         owners = (each for each in project.modules_with("read") if each.holds(_OWN_READ))
         return found + [each for m in owners for each in m.mentions("read") if _sets_up(each)]
 
@@ -85,6 +85,17 @@ def _reader_wrapper(job: Module, project: Project) -> Statement | None:
         if is_for_it or not is_test(each.module.path, project.root):
             return each
     return None
+
+
+def _wraps(module: Module) -> list[Statement]:
+    """Those that replace a method of the reader's class."""
+    aliases = [rf"\b{one or other}" for one, other in _ITS_ALIAS.findall(module.text)]
+    owner = f"(?:{'|'.join([_READER_CLASS, *aliases])})"
+    replaces = re.compile(
+        rf"""{owner}\.{_METHOD}\s*=[^=]"""
+        rf"""|(?:setattr|patch\.object)\([\s\w.]*{owner},\s*(?:["']{_METHOD}["']|\w+,)"""
+    )
+    return [each for code in module.codes for each in code.statements if replaces.search(each.text)]
 
 
 def _sets_up(statement: Statement) -> bool:
@@ -110,6 +121,23 @@ def _runner_without_globals(job: Module, project: Project) -> Statement | None:
     return next((each for each, call in calls if each.scope and len(call.args) != 2), None)
 
 
+def _reworking(job: Module, project: Project) -> Module | None:
+    """Code that changes a file's source before it runs it may drop or garble what a fix adds."""
+
+    def find() -> list[Module]:
+        near = (
+            each for word in ("exec", "nbimporter", "defs") for each in project.modules_with(word)
+        )
+        return [each for each in dict.fromkeys(near) if each.holds(_REWORKS_SOURCE)]
+
+    name = re.escape(job.path.stem)
+    naming = rf"""{re.escape(job.path.name)}["']|defs\.{name}\b|(?s:nbimporter.*\b{name}\b)"""
+    found = [each for each in project.remember("reworking sources", find) if each is not job]
+    word = max(re.findall(r"\w+", job.path.stem), key=len, default="")
+    is_named = found and word and any(each.holds(naming) for each in project.modules_with(word))
+    return found[0] if is_named else None
+
+
 def _lists_own(statement: Statement) -> bool:
     """Any use of its namespace counts, but for asking it for a name that is no schema's."""
     masked = statement.masked
@@ -132,7 +160,10 @@ def listing_names(module: Module, project: Project, by: str = "") -> Statement |
     for word in ("globals", "locals", "vars", "dir", "modules"):
         if found := next(filter(_lists_own, module.mentions(word)), None):
             return found
-    name, functions = module.path.stem, "|".join(filter(None, ("getmembers|vars|dir", by)))
+    name, functions = (
+        module.path.stem,
+        "|".join(filter(None, ("getmembers|vars|dir|from_object", by))),
+    )
     if not name.isidentifier():
         return None
     lists = re.compile(rf"\b(?:{functions})\(\s*[\w.]*\b{name}\s*[,)]|\b{name}\.__dict__")

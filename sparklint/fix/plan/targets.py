@@ -96,7 +96,7 @@ def _by_key(read: Read, variants: Sequence[Variant], project: Project) -> Iterat
     taken = {pattern_in(each.pattern).starred for each in entries}
     assert read.site
     # A lookup leaves alone a call that it sees has a schema of its own.
-    sees_schema = any(each.name == "schema" for each in shown_to_lookup(read.site))
+    sees_schema = any(each.name == "schema" for each in shown_to_lookup(read.site, project))
     for key, group in listed.items():
         own = [each for each in group if not (each.has_schema and sees_schema)]
         if any(map(infers, own)):

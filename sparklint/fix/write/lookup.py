@@ -120,7 +120,7 @@ def _wrapped(read: Site, function: str, table: str, chain: str) -> list[Splice]:
 
 
 def _chain_argument(read: Site, project: Project) -> str:
-    items = [_chain_item(each, quote_at(read), project) for each in repeated(read)]
+    items = [_chain_item(each, quote_at(read), project) for each in repeated(read, project)]
     return "chain={" + ", ".join(items) + "}" if items else ""
 
 

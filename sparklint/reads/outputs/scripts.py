@@ -11,6 +11,7 @@ from sparklint.reads.program import with_dependencies
 from sparklint.source.loaders import Loading, loaders
 from sparklint.source.model import SourceError
 from sparklint.source.module import Module
+from sparklint.source.namespaces import closure
 from sparklint.source.notebooks.other_code import other_code
 from sparklint.source.passages import Passage, passages_with
 from sparklint.source.project import Project
@@ -31,7 +32,10 @@ def with_all_that_runs(job: list[Module], project: Project) -> list[Module]:
         started = (
             found
             for module in (*modules, *drivers)
-            for word in _words_of_commands(module, project)
+            for word in (
+                *_words_of_commands(module, project),
+                *_words_in(*_shell_scripts(module, project).values()),
+            )
             for name in dict.fromkeys([word, word.replace(".", "/")])
             if not name.endswith(".sh") and (found := project.run_target(name, module))
         )
@@ -78,13 +82,32 @@ def _is_shell(file: Passage) -> bool:
 
 def script_writes(module: Module, project: Project) -> list[Write]:
     """Those of the shell scripts that the module starts, and of what starts it in a loop."""
-    names = (each for each in _words_of_commands(module, project) if each.endswith(".sh"))
-    scripts = {base / name for name in names for base in project.bases(module)}
     return _driver_writes(module, project) + [
         Write(path, script.name)
-        for script in sorted(scripts)
-        for path in shell.script_targets(_text_of(script, project))
+        for script, text in _shell_scripts(module, project).items()
+        for path in shell.script_targets(text)
     ]
+
+
+def _shell_scripts(module: Module, project: Project) -> dict[Path, str]:
+    """The scripts and Makefiles that the module starts, and those that they start in turn."""
+
+    def named(words: list[str]) -> list[Path]:
+        names = ("Makefile" if each == "make" else each for each in words)
+        own = [each for each in names if each.endswith((".sh", "Makefile"))]
+        # A slash in front may follow a variable that holds the folder.
+        places = (*own, *(each.lstrip("/") for each in own))
+        return [base / name for name in places for base in project.bases(module)]
+
+    def started_by(script: Path | None) -> list[Path]:
+        if script is None:
+            return named(_words_of_commands(module, project))
+        return named(_words_in(_text_of(script, project)))
+
+    def find() -> dict[Path, str]:
+        return {each: _text_of(each, project) for each in closure(None, started_by) if each}
+
+    return project.remember(("shell scripts", module), find)
 
 
 def _driver_writes(script: Module, project: Project) -> list[Write]:
@@ -102,7 +125,8 @@ def _driver_writes(script: Module, project: Project) -> list[Write]:
 
 def _text_of(script: Path, project: Project) -> str:
     with suppress(SourceError):
-        return project.read(script).decode(errors="replace")
+        text = project.read(script).decode(errors="replace")
+        return shell.of_makefile(text) if script.name == "Makefile" else text
     return ""
 
 
@@ -120,7 +144,12 @@ def _words_of_commands(module: Module, project: Project) -> list[str]:
         if module.is_notebook:
             lines = (each.text for code in module.codes for each in code.statements)
             texts += filter(SHELL_MAGIC.match, (*lines, *other_code(module.source)))
-        words = (word for text in texts for word in re.findall(r"[\w./-]*\w", text))
-        return [each for each in dict.fromkeys(words) if len(each) < 200]
+        return _words_in(*texts)
 
     return project.remember(("words of commands", module), find)
+
+
+def _words_in(*commands: str) -> list[str]:
+    texts = (re.sub(r"\$\w+(?=/)", " ", each) for each in commands)
+    words = (word for text in texts for word in re.findall(r"[\w./-]*\w", text))
+    return [each for each in dict.fromkeys(words) if len(each) < 200]

@@ -31,6 +31,12 @@ def script_targets(script: str, folder: str = "") -> Iterator[str]:
                 yield from command_targets(words, folder)
 
 
+def of_makefile(text: str) -> str:
+    """As one script that runs every recipe, and writes every target."""
+    text = re.sub(r"\$\((\w+)\)", r"${\1}", text)
+    return re.sub(r"(?m)^\t[@-]*", "", re.sub(r"(?m)^(\S[^:=\n]*):(?!=).*", r"touch \1", text))
+
+
 def command_targets(words: Sequence[str], folder: str = "") -> Iterator[str]:
     if len(words) > 2 and words[0].endswith("sh") and words[1] == "-c":
         yield from script_targets(words[2], folder)

@@ -87,6 +87,26 @@ def helper_writes(modules: list[Module], path: str, project: Project) -> Iterato
                 yield from (each for site in sites for each in _written(site, program, project))
 
 
+def unknown_commands(modules: list[Module], project: Project) -> Iterator[Site]:
+    """Those of which no word is known, as with a hook that a config may name."""
+
+    def words(call: cst.Call, env: Env) -> list[Value]:
+        env.trial.caller_modules = frozenset(modules)
+        command = _command(functions.arguments(call, env))
+        return [e.value() for e in command.entries] if isinstance(command, Items) else [command]
+
+    for site in (each for module in modules for each in _commands_in(module)):
+        receiver = receiver_of(site.node)
+        is_command = receiver is not None and dotted(receiver) in ("subprocess", "os")
+        if is_command and {*map(path_text, on_each_path(site, words, project))} <= {None, HOLE}:
+            yield site
+
+
+def _commands_in(module: Module) -> Iterator[Site]:
+    if module.holds(r"subprocess|\bos\b.*\b(?:system|popen)\b|get_ipython"):
+        yield from calls_named(module, COMMANDS)
+
+
 def _open_ended(module: Module, project: Project) -> dict[tuple[str, ...], dict[Site, None]]:
     """The calls whose path is partly known, by the known parts."""
 
@@ -106,8 +126,7 @@ def _writes_in(module: Module, project: Project) -> list[tuple[Site, Write]]:
         names = _SPARK_WRITES + _DISTINCT if ".write" in module.text else _DISTINCT
         sites = [*calls_named(module, names, _MAY_WRITE)]
         sites += calls_named(module, _COPIES, _sign_of_copy(module))
-        if module.holds(r"subprocess|\bos\b.*\b(?:system|popen)\b|get_ipython"):
-            sites += calls_named(module, COMMANDS)
+        sites += _commands_in(module)
         if module.holds(r"(?i)overwrite\s+(?:local\s+)?directory"):
             sites += calls_named(module, ("sql",))
         if ".write" in module.text:
@@ -229,11 +248,13 @@ def path_text(path: Value) -> str | None:
     return str(path) if isinstance(path, str | PurePosixPath) else None
 
 
-def _command_targets(arguments: Arguments) -> list[str]:
+def _command(arguments: Arguments) -> Value:
     command = arguments.get(0, "args", "command", "cmd")
-    folder = path_text(arguments.keyword("cwd")) or ""
-    if isinstance(guess := best_guess(command), Items):
-        command = guess
+    return guess if isinstance(guess := best_guess(command), Items) else command
+
+
+def _command_targets(arguments: Arguments) -> list[str]:
+    command, folder = _command(arguments), path_text(arguments.keyword("cwd")) or ""
     if isinstance(command, Items):
         words = [path_text(each.value()) or HOLE for each in command.entries]
         return list(shell.command_targets(words, folder))

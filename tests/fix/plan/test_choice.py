@@ -35,10 +35,14 @@ LOOKUP = {
     "config file": 'import json\npath = json.load(open("paths.json"))["people"]',
     "function": 'def at(name):\n    return "/".join(["data", name])\npath = at("people.csv")',
     "branch": 'LOCAL = True\nif LOCAL:\n    path = "data/people.csv"\nelse:\n    path = "s3://b/x"',
+    "a setting that names no data": "from settings import INPUT_PATH as path",
     "changed in place": 'path = "data"\npath += "/people.csv"',
 }
 DEFINES = {"ROOT": "data", "SOURCE": PEOPLE, "TABLE": "people"}
-AROUND = {"settings.py": f'PEOPLE = "{PEOPLE}"', "paths.json": f'{{"people": "{PEOPLE}"}}'}
+AROUND = {
+    "settings.py": f'PEOPLE = INPUT_PATH = "{PEOPLE}"',
+    "paths.json": f'{{"people": "{PEOPLE}"}}',
+}
 
 
 @pytest.mark.parametrize("name", DIRECT)
@@ -127,6 +131,11 @@ MOCKED = {
     },
     "a fake": {"test_job.py": f"import job\n{FAKE}job.run(spark)"},
     "a spec": {"spec/job_spec.py": f"import job\nfrom unittest.mock import Mock\n{ASSERTS}"},
+    "a session for dry runs": {"top.py": "import job", "main.py": f"import top\n{FAKE}"},
+    "a test of a registry": {
+        "registry.py": "def get(name):\n    return importlib.import_module(name)",
+        "test_all.py": f"import registry\n{ASSERTS}",
+    },
     "a mock from a plugin": {
         "kit/fixtures.py": ASSERTS,
         "conftest.py": 'pytest_plugins = [\n    "kit.fixtures",\n]',
@@ -138,6 +147,14 @@ MOCKED = {
 @pytest.mark.parametrize("name", MOCKED)
 def test_a_read_that_may_meet_a_mock_is_looked_up(fix, name):
     assert endings(fix({"job.py": RUN, **MOCKED[name]})) == [PEOPLE]
+
+
+def test_a_constant_of_a_module_that_another_may_hide_is_looked_up(fix):
+    files = {
+        "job.py": f"import sys\nsys.path.insert(0, client)\nfrom settings import PEOPLE as path\n{READ}",
+        "clients/depot/settings.py": f'PEOPLE = "{SALES}"',
+    }
+    assert endings(fix(AROUND | files)) == [PEOPLE]
 
 
 def test_a_mock_of_something_else_changes_nothing(fix):
@@ -243,6 +260,20 @@ REFUSED = {
         "job.py": RUN,
         "test_job.py": 'import job\nmonkeypatch.setattr(type(spark.read), "csv", ours)',
     },
+    "a reader that a test wraps by an alias": {
+        "job.py": RUN,
+        "test_job.py": 'import job\ncls = type(spark.read)\nmonkeypatch.setattr(cls, "csv", ours)',
+    },
+    "functions lifted from their file": {
+        "job.py": RUN,
+        "conftest.py": "def lift(path):\n    exec(compile(only_defs(ast.parse(path.read_text()))), {})",
+        "test_job.py": 'lift(ROOT / "job.py")',
+    },
+    "a source that is a template": {
+        "job.py": f'path = "{PEOPLE}"\n{READ}',
+        "submit.py": 'exec(open("job.py").read().format(day=day), {})',
+    },
+    "a module as settings": {"job.py": RUN, "app.py": "import job\napp.config.from_object(job)"},
     "listed functions": {
         "steps.py": f'def people():\n    spark.read.csv("{PEOPLE}", {OPTIONS})',
         "main.py": "import inspect, steps\ninspect.getmembers(steps)",

@@ -114,6 +114,18 @@ def test_steps_that_a_loop_imports_by_name_are_one_job(fix):
     assert endings(fix(files)) == ["written-by-program"]
 
 
+@pytest.mark.parametrize(
+    ("job", "ending"),
+    [
+        (f"subprocess.run(source['hook'], shell=True)\n{READ}", "unsafe"),
+        (f"{READ}\nsubprocess.run(source['hook'], shell=True)", "direct"),
+        (f"def sh(line):\n    subprocess.run(line)\nsh(['kinit', user])\n{READ}", "direct"),
+    ],
+)
+def test_a_command_that_is_not_known_may_bring_other_data(fix, job, ending):
+    assert endings(fix({"job.py": f"import subprocess\n{job}"})) == [ending]
+
+
 DRIVERS = {
     "run.sh": "for v in a b; do\n  cp in/$v.csv data/people.csv\n  python job.py\ndone",
     "run.py": 'for each in tables:\n    run(["python", "stage.py", each])\n    run(["python", "job.py"])',

@@ -70,6 +70,12 @@ def test_notebooks_that_a_computed_run_may_mean_share_only_equal_names(fix):
     assert names(outcomes) == ["PEOPLE_SCHEMA", "PEOPLE_2_SCHEMA"]
 
 
+def test_what_a_reset_forgets_is_defined_again(data, fix):
+    fix({"job.py": f"{NOTEBOOK}{READ}%reset -f\n{READ}"})
+    for part in data.read("job.py").split("%reset"):
+        assert "PEOPLE_SCHEMA = " in part and "import" in part
+
+
 def test_a_cells_directives_stay_first(data, fix):
     fix({"job.py": f"{NOTEBOOK}#| export\n{READ}"})
     assert data.read("job.py").startswith(f"{NOTEBOOK}#| export\n")

@@ -125,6 +125,21 @@ df = {read}
     assert endings(fix({"job.py": code, "conf.json": json.dumps(conf)})) == [ending]
 
 
+@pytest.mark.parametrize(("step", "uses"), [("print('a comma')", 1), ('"""A comma."""', 2)])
+def test_a_property_with_an_effect_runs_once(data, fix, step, uses):
+    code = f"""class Feed:
+    @property
+    def sep(self):
+        {step}
+        return ","
+    def load(self, path):
+        return spark.read.option("sep", self.sep).csv(path, inferSchema=True)
+Feed().load("{PEOPLE}")
+"""
+    assert endings(fix({"job.py": code})) == [PEOPLE]
+    assert data.read("job.py").count("self.sep") == uses
+
+
 def test_a_path_is_not_listed_twice(data, fix):
     code = f'def load(path, header):\n    return {READS["keyword"]}\nload("{PEOPLE}", True)\n'
     fix({"job.py": code})
