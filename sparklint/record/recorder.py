@@ -85,6 +85,10 @@ def possible_guards(parsing: Parsing, schema: Mapping[str, Any]) -> Guards:
         value = parsing.options.get(name.lower(), guard)
         if value.lower() != guard.lower():
             lost[name] = f"the read sets {name}={value}. Remove that option to get the guard"
+    corrupt = parsing.options.get("columnnameofcorruptrecord", "_corrupt_record")
+    if is_csv and any(field["name"] == corrupt for field in schema["fields"]):
+        reserved = "Spark reserves a column's name. Set columnNameOfCorruptRecord to another"
+        lost.update(dict.fromkeys(wanted, reserved))
     if "mode" in lost:
         lost.setdefault("dateFormat", "it only stops a read that has mode=FAILFAST")
     return Guards(

@@ -68,6 +68,11 @@ def test_the_date_guard_needs_spark_3_4(version, holds):
     assert ("dateFormat" in possible_guards(csv(version=version), DAYS).kept) == holds
 
 
+def test_a_column_with_the_reserved_name_is_named_as_the_cause():
+    lost = possible_guards(csv(), struct([("_corrupt_record", "string")])).lost
+    assert "columnNameOfCorruptRecord" in lost["mode"] and "enforceSchema" in lost
+
+
 def test_a_guard_that_the_data_fails_is_lost_with_the_cause():
     guards = find_guards(csv(), DAYS, lambda added: "row 7" if "mode" in added else None, list)
     assert list(guards.kept) == ["enforceSchema", "dateFormat"]
