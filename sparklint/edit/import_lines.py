@@ -35,6 +35,10 @@ def import_line(source: str, names: Sequence[str], indent: str) -> str:
     return f"from {source} import (\n" + "".join(f"{indent}{name},\n" for name in names) + ")"
 
 
+def is_standard(line: str) -> bool:
+    return re.findall(r"\w+", line)[1] in sys.stdlib_module_names
+
+
 def in_import_order(names: Sequence[str]) -> list[str]:
     """Constants, then classes, then functions."""
     return sorted(

@@ -1,7 +1,7 @@
 """What a cell calls the classes that new code needs, and which of them it must import."""
 
 import re
-from itertools import chain, count
+from itertools import chain, count, groupby
 
 from sparklint.edit import import_lines
 from sparklint.edit.placement import is_marimo
@@ -11,6 +11,7 @@ from sparklint.source.bindings import absorbed_modules, binds, star_imports
 from sparklint.source.loaders import Loading, loaders_of
 from sparklint.source.module import Module, Statement
 from sparklint.source.namespaces import closure, in_sight, star_importers
+from sparklint.source.passages import found_in_scripts
 from sparklint.source.project import Project
 from sparklint.source.usage import share_names
 
@@ -65,21 +66,32 @@ class Imports:
 
     def edits(self) -> tuple[list[Splice], list[str]]:
         """The edits among the existing imports, and the lines that found no place there."""
-        splices, homeless = [], []
+        splices, lines, homeless = [], [], []
         indent = indent_unit(self._anchor.module)
-        for source in sorted(self._wanted, key=lambda source: (source != "typing", source)):
+        for source in sorted(self._wanted):
             names = import_lines.in_import_order(list(self._wanted[source]))
             line = import_lines.import_line(source, names, indent)
             same = [] if " as " in line else self._from(source)[-1:]
-            splice = import_lines.extended_import(same[0], names, indent) if same else None
-            splice = splice or import_lines.inserted_among_imports(
-                self._anchor, line, self._project
-            )
-            if splice:
+            if same and (splice := import_lines.extended_import(same[0], names, indent)):
                 splices.append(splice)
             else:
-                homeless.append(line)
+                lines.append(line)
+        lines.sort(key=import_lines.is_standard, reverse=True)
+        for _, neighbours in groupby(lines, self._place_of):
+            together = list(neighbours)
+            if splice := self._inserted("\n".join(together)):
+                splices.append(splice)
+            else:
+                homeless += together
         return splices, homeless
+
+    def _inserted(self, lines: str) -> Splice | None:
+        return import_lines.inserted_among_imports(self._anchor, lines, self._project)
+
+    def _place_of(self, line: str) -> int | str:
+        """Lines of the standard library that go to one place start one section there."""
+        splice = self._inserted(line) if import_lines.is_standard(line) else None
+        return splice.start if splice else line
 
     def _from(self, source: str) -> list[Statement]:
         return [each for each in self._earlier if each.masked.split()[:2] == ["from", source]]
@@ -107,7 +119,7 @@ def mentions_in_sight(name: str, module: Module, project: Project) -> list[State
 
 
 def shares_globals(one: Module, other: Module, project: Project) -> bool:
-    """A `%run` whose target is not found may mean any notebook, and `exec` any script."""
+    """A `%run` whose target is not found may mean any notebook, and `exec` or `cat` any script."""
 
     def computes_a_run() -> bool:
         return any(each.holds(_COMPUTED_RUN) for each in project.runners_naming(""))
@@ -128,6 +140,7 @@ def shares_globals(one: Module, other: Module, project: Project) -> bool:
         ("meeting by stars", one), lambda: meeting_by_stars(one)
     )
     is_unclear |= any(loaders_of(each, Loading.EXEC, project) for each in (one, other))
+    is_unclear |= bool(found_in_scripts(r"\b(cat) [^\n|]*\.py\b", project))
     return is_unclear or share_names(one, other, project)
 
 

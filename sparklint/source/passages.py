@@ -16,6 +16,8 @@ from sparklint.source.notebooks.other_code import other_code
 from sparklint.source.project import Project
 
 _LARGEST = 10**7
+_LARGEST_SCRIPT = 10**5
+_SCRIPTS = ("", ".sh", ".bash", ".ksh", ".bat", ".cmd", ".ps1", ".mk", ".yml", ".yaml")
 _MOST_OF_A_KIND = 500
 """More JSON, XML or bare files than this in one folder are data."""
 _MAY_BE_DATA = ("", ".json", ".xml", ".txt")
@@ -51,6 +53,28 @@ def passages_with(words: tuple[str, ...], project: Project) -> Iterator[Passage]
             raw = code or _plain_bytes(path)
             if any(map(raw.lower().__contains__, needles)):
                 yield from passages_of(project.module(path, code)) if code else [_plain(path, raw)]
+
+
+def scripts_around(project: Project) -> list[Passage]:
+    """Shell scripts, Makefiles, pipeline files and commands with no ending. Some hold Python."""
+
+    def find() -> Iterator[Passage]:
+        for path in (each for each in text_files(project) if each.suffix.lower() in _SCRIPTS):
+            with suppress(OSError):
+                yield _plain(path, _plain_bytes(path, _LARGEST_SCRIPT))
+
+    return project.remember("scripts around", lambda: list(find()))
+
+
+def found_in_scripts(pattern: str, project: Project) -> set[str]:
+    """What the pattern's one group matches there."""
+
+    def find() -> set[str]:
+        return {
+            found for each in scripts_around(project) for found in re.findall(pattern, each.text)
+        }
+
+    return project.remember(("found in scripts", pattern), find)
 
 
 def text_files(project: Project) -> list[Path]:
@@ -90,8 +114,8 @@ def _text_files(top: Path) -> Iterator[Path]:
         yield from (Path(folder, name) for name, kind in kinds.items() if kind not in left_out)
 
 
-def _plain_bytes(path: Path) -> bytes:
-    if not path.is_file() or path.stat().st_size > _LARGEST:
+def _plain_bytes(path: Path, largest: int = _LARGEST) -> bytes:
+    if not path.is_file() or path.stat().st_size > largest:
         return b""
     # Only ASCII is looked for, and PowerShell saves requirements.txt as UTF-16.
     return path.read_bytes().replace(b"\0", b"")

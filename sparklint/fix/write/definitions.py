@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -89,12 +90,20 @@ class Definitions:
         return self.function(user, templates.guard_template(guard, version, data, columns))
 
     def function(self, user: Statement, template: templates.Template) -> str:
-        forms = (template.text("f", *types) for types in ((), ("Any", "Any"), ("Any", "DataFrame")))
+        forms = (
+            each.text("f", *types)
+            for each in (template, template.with_own_import())
+            for types in ((), ("Any", "Any"), ("Any", "DataFrame"))
+        )
         wishes = self._private(naming.function_names(template.name), user)
         name = self.names.pick(wishes, user.module, list(map(function_meaning, forms)))
 
         def text(imports: Imports) -> str:
-            code = template.text(name, *_annotations(user.module, imports))
+            form = template.with_own_import()
+            if template.needs and imports.can_import(*template.needs):
+                imports.want(*template.needs)
+                form = template
+            code = form.text(name, *_annotations(user.module, imports))
             indent = indent_unit(user.module)
             return re.sub(r"(?m)^(?:    )+", lambda found: indent * (len(found[0]) // 4), code)
 
@@ -227,9 +236,9 @@ def _annotations(module: Module, imports: Imports) -> tuple[str, ...]:
 
 
 def _import_block(lines: list[str]) -> str:
-    return "\n".join(
-        f"{each}\n" if each.startswith("from typing") else each for each in lines
-    ).strip()
+    return "\n\n".join(
+        "\n".join(section) for _, section in groupby(lines, import_lines.is_standard)
+    )
 
 
 def _is_movable(definition: Statement) -> bool:

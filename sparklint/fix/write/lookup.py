@@ -14,7 +14,7 @@ from sparklint.fix.write.definitions import FixEditor
 from sparklint.fix.write.templates import UNGUARDED, guarded, lookup_template
 from sparklint.reads.model import Keyword
 from sparklint.schema.text import literal
-from sparklint.source.bindings import binds
+from sparklint.source.bindings import binds, parameters
 from sparklint.source.location import Site
 from sparklint.source.masking import opening_bracket
 from sparklint.source.module import Statement
@@ -41,8 +41,9 @@ def write_lookup(plans: Sequence[Plan], editor: FixEditor) -> None:
     guard = min(guards, key=lambda each: each.value, default=None)
     if table:
         _extend(table, entries, editor)
-        if guard and (line := _unguarded_line(read)):
-            code = guarded(editor.definitions.input_guard(line, guard, plans))
+        if guard and (line := _unguarded_line(read)) and line.scope:
+            load = parameters(line.scope)[1]
+            code = guarded(editor.definitions.input_guard(line, guard, plans), load)
             editor.add(line, Splice(line.code.cell, line.start, line.end, code))
         return
     name = editor.definitions.table(user, entries)

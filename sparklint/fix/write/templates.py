@@ -1,4 +1,4 @@
-"""The functions that a rewrite adds to a job. They need only PySpark, and run on Python 3.8."""
+"""The functions that a rewrite adds to a job. They need only PySpark, and run on Python 3.7."""
 
 import re
 from collections.abc import Sequence
@@ -13,6 +13,13 @@ class Template(NamedTuple):
     name: str
     parameters: tuple[str, ...]
     body: str
+    needs: tuple[str, str] | None = None
+    """A module of the standard library, and what the body uses of it."""
+
+    def with_own_import(self) -> "Template":
+        """For a file in which that name may mean something else."""
+        line = "    from {} import {}\n\n".format(*self.needs) if self.needs else ""
+        return self._replace(body=self.body.replace('"""\n', f'"""\n{line}', 1), needs=None)
 
     def text(self, name: str, any_type: str | None = None, frame_type: str | None = None) -> str:
         """With annotations if their two types are given."""
@@ -32,12 +39,10 @@ class Template(NamedTuple):
 
 
 _LONGEST_LINE = 88
-_AS_BEFORE = "load(path, *args, **options)"
+_AS_BEFORE = "_load(path, *args, **options)"
 
 
 def _annotated(parameter: str, annotation: str) -> str:
-    if parameter == "/":
-        return parameter
     name, _, default = parameter.partition("=")
     return f"{name}: {annotation}" + (f" = {default}" if default else "")
 
@@ -50,8 +55,6 @@ _GUARDS = {
         ("df",),
         '''
     """Fail on other columns, or on no input, even if the job uses only some columns."""
-    from urllib.parse import unquote
-
     if df.selectExpr("hash(*)").take(1):
         return df
     files = [unquote(f).replace("[", "?").replace("{", "?") for f in df.inputFiles()]
@@ -59,6 +62,7 @@ _GUARDS = {
         return df
     return df.select([name for name in df.columns if f"/{name}=" in files[0]])
 ''',
+        ("urllib.parse", "unquote"),
     ),
     InputGuard.ROWS: Template(
         "require_rows",
@@ -67,7 +71,8 @@ _GUARDS = {
     """With no files, or only empty ones, fail as a read without a schema does."""
     if df.select().take(1):
         return df
-    if not (files := df.inputFiles()):
+    files = df.inputFiles()
+    if not files:
         return df.sparkSession.read.csv([])
     return df.select([name for name in df.columns if f"/{name}=" in files[0]])
 ''',
@@ -82,23 +87,21 @@ _GUARDS = {
     ),
 }
 
-# It uses no builtin, since notebooks often have variables such as `all` and `str`.
+# It does without builtins such as `all` and `str`, which notebooks often use as variables.
 _LOOKUP = '''
     """A listed path gets its schema and guards if the call has the options in "when".
 
     Anything else is read as before, and so is what stands in for Spark in a test.
     """
-    from fnmatch import fnmatchcase
-    from inspect import ismethod
-
     given = {}
     for key, value in [*(chain or {}).items(), *options.items()]:
         text = f"{value}".lower() if value in (True, False) else f"{value}"
         if value is not None and "." not in key:
             given[key.lower()] = text
     place = f"{path}".rstrip("/")
-    is_spark = ismethod(load) and f"{load.__module__}".startswith("pyspark.")
-    for pattern, entry in schemas.items():
+    is_method = hasattr(_load, "__func__")
+    is_spark = is_method and f"{_load.__module__}".startswith("pyspark.")
+    for pattern, entry in _schemas.items():
         known = {**entry}
         when = known.pop("when").items()
         proven = {key: given.get(key) if own is None else own for key, own in when}
@@ -107,14 +110,14 @@ _LOOKUP = '''
         is_listed = fnmatchcase(place, pattern) and fnmatchcase(end, tail)
         if is_spark and is_listed and given == proven:
             %s
-    return load(path, *args, **options)
+    return _load(path, *args, **options)
 '''
 UNGUARDED = "options = {**options, **known}"
 
 
-def guarded(guard: str) -> str:
+def guarded(guard: str, load: str = "_load") -> str:
     """What takes the place of `UNGUARDED`."""
-    return f"return {guard}(load(path, *args, **{{**options, **known}}))"
+    return f"return {guard}({load}(path, *args, **{{**options, **known}}))"
 
 
 def guard_template(
@@ -153,5 +156,7 @@ def _header_options(data: DataSet) -> str:
 
 def lookup_template(guard: str | None) -> Template:
     """`guard` is the name of the function that checks for empty input."""
-    parameters = ("schemas", "load", "/", "path", "*args", "chain=None", "**options")
-    return Template("read_known", parameters, _LOOKUP % (guarded(guard) if guard else UNGUARDED))
+    # An option may be called `load`, and Python 3.7 has no positional-only parameters.
+    parameters = ("_schemas", "_load", "path", "*args", "chain=None", "**options")
+    body = _LOOKUP % (guarded(guard) if guard else UNGUARDED)
+    return Template("read_known", parameters, body, ("fnmatch", "fnmatchcase"))

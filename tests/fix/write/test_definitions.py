@@ -76,6 +76,16 @@ def test_what_a_reset_forgets_is_defined_again(data, fix):
         assert "PEOPLE_SCHEMA = " in part and "import" in part
 
 
+def test_a_helper_imports_for_itself_where_the_name_is_taken(data, fix):
+    fix({"job.py": f"from html_tools import unquote\n{READ}df.write.save('t')"})
+    assert '"""\n    from urllib.parse import unquote\n' in data.read("job.py")
+
+
+def test_files_that_a_build_joins_share_only_equal_names(data, fix):
+    files = {"a.py": "PEOPLE_SCHEMA = 1", "b.py": READ, "build.sh": "cat *.py > dist/job.py"}
+    assert endings(fix(files)) == ["direct"] and "\nPEOPLE_SCHEMA" not in data.read("b.py")
+
+
 def test_a_cells_directives_stay_first(data, fix):
     fix({"job.py": f"{NOTEBOOK}#| export\n{READ}"})
     assert data.read("job.py").startswith(f"{NOTEBOOK}#| export\n")
@@ -110,7 +120,7 @@ def test_every_notebook_format_gets_its_schema_in_the_reads_cell(data, fix):
     data.write({"d.json": json.dumps({"properties": {"nbformat": 4, "cells": cells}}, indent="\t")})
     assert endings(fix()) == ["direct"] * 4 and data.check().json == []
     for name, head in heads.items():
-        assert data.read(name).startswith(f"{head}from pyspark.sql.types import IntegerType")
+        assert data.read(name).startswith(f"{head}from urllib.parse import unquote")
     assert all(line.startswith("--") for line in data.read("b.sql").splitlines())
     first, second = json.loads(data.read("d.json"))["properties"]["cells"]
     assert first == cells[0] and all(line.endswith("\r\n") for line in second["source"][:-1])
@@ -124,14 +134,16 @@ SORTED = {
     "only the project": "from settings import x\n",
     "after the future": "from __future__ import annotations\n",
     "extended": "from typing import Optional\n\nfrom pyspark.sql.types import LongType, StructType\n",
+    "around another": "from os import sep\n\nimport yaml\n",
     "none": '"""Doc."""\n',
 }
 
 
 @pytest.mark.parametrize("name", SORTED)
 def test_sorted_imports_stay_sorted(data, fix, name):
-    code = f"{SORTED[name]}\n\ndef main() -> None:\n    {READ}    df.write.save('t')\n\n\nmain()\n"
-    assert endings(fix({"job.py": code, "settings.py": "x = 1"})) == ["direct"]
+    body = f"    df = spark.read.csv(path, {OPTIONS})\n    df.write.save('t')\n"
+    code = f"{SORTED[name]}\n\ndef main(path) -> None:\n{body}\n\nmain('data/people.csv')\n"
+    assert endings(fix({"job.py": code, "settings.py": "x = 1"})) == ["data/people.csv"]
     command = [
         sys.executable,
         "-m",
@@ -139,7 +151,7 @@ def test_sorted_imports_stay_sorted(data, fix, name):
         "check",
         "--isolated",
         "--no-cache",
-        "--select=I,E402,F811",
+        "--select=I,E402,F811,PLC0415",
         "job.py",
     ]
     done = subprocess.run(command, capture_output=True, text=True, check=False)

@@ -87,7 +87,7 @@ def test_a_second_fix_adds_the_guard_that_a_script_has_come_to_need(data, fix):
     outcomes = fix({"job.py": f"{data.read('job.py')}{ADDED}sales.write.save('t')\n"})
     assert endings(outcomes) == ["data/sales.csv"]
     job = data.read("job.py")
-    assert job.count("def read_known") == job.count("return require_input(load(") == 1
+    assert job.count("def read_known") == job.count("return require_input(_load(") == 1
 
 
 def test_a_lookup_that_misses_a_new_parameter_gets_no_entry(data, fix):

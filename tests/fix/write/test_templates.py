@@ -28,14 +28,14 @@ def method(load, module="pyspark.sql.readwriter"):
 
 def defined(template):
     names = {"guard": lambda df: ("guarded", df)}
-    exec(template.text("function"), names)
+    exec(template.with_own_import().text("function"), names)
     return names["function"]
 
 
 @pytest.mark.parametrize("template", TEMPLATES, ids=lambda each: each.name)
-def test_a_template_is_python_3_8_with_short_lines(template):
+def test_a_template_is_python_3_7_with_short_lines(template):
     for text in template.text("f"), template.text("f", "Any", "DataFrame"):
-        assert ast.parse(text, feature_version=(3, 8)) and max(map(len, text.split("\n"))) <= 88
+        assert ast.parse(text, feature_version=(3, 7)) and max(map(len, text.split("\n"))) <= 88
 
 
 @pytest.mark.parametrize(
