@@ -11,7 +11,8 @@ from sparklint.errors import Skip, SkipKind
 from sparklint.reads.outputs.near_path import calls_near
 from sparklint.reads.outputs.path_uses import TAKES_AWAY, is_doubtful, texts_given
 from sparklint.reads.outputs.scripts import script_writes, with_all_that_runs
-from sparklint.reads.outputs.writes import Write, helper_writes, plain_writes, unknown_commands
+from sparklint.reads.outputs.shell import script_targets
+from sparklint.reads.outputs.writes import Write, blind_steps, helper_writes, plain_writes
 from sparklint.reads.program import with_dependencies
 from sparklint.reads.run_order import leading_to, may_run_before
 from sparklint.reads.values import HOLE, names_data
@@ -19,6 +20,7 @@ from sparklint.resolve.locate import with_slashes, without_file_scheme
 from sparklint.resolve.working_folder import is_relative
 from sparklint.source.location import Site
 from sparklint.source.module import Module, Statement
+from sparklint.source.passages import found_in_scripts
 from sparklint.source.project import Project
 from sparklint.source.syntax import called_name
 
@@ -60,12 +62,22 @@ def scratch_place(paths: Iterable[str], project: Project) -> str | None:
             steps = (each for each in copying if not is_test(each.path, project.root))
             if any(writes_to((path,), each, project) for each in steps):
                 return path
+            if _copied_by_scripts(project).meeting(path):
+                return path
         if found := _SCRATCH.fullmatch(with_slashes(path)):
             above, below = found[1] or "", found[2] or ""
             is_one_file = below and not _WILD.search(below)  # Else it may be `orders/staging`.
             if not names_data(below if is_one_file else above + below):
                 return path
     return None
+
+
+def _copied_by_scripts(project: Project) -> "_Outputs":
+    def find() -> _Outputs:
+        copies = found_in_scripts(r"\b((?:cp|mv|ln|rsync) [^\n\"']+)", project)
+        return _Outputs((Write(p, "") for each in copies for p in script_targets(each)), False)
+
+    return project.remember("copied by scripts", find)
 
 
 def doubtful_use(
@@ -79,25 +91,24 @@ def doubtful_use(
     spellings = [_bare(each) for given in paths for each in _spellings(given, modules, project)]
     for call in calls_near(paths, reads, modules):
         given = texts_given(call, modules, project) if is_doubtful(call, modules, project) else ()
-        if any(_is_near(path, text.replace(HOLE, "*")) for text in given for path in spellings):
-            to_call, to_read = (leading_to(each, modules) for each in (call.statement, reads[0]))
-            # What one round takes away is no other data for the next.
-            takes_away = called_name(call.node) in TAKES_AWAY
-            if may_run_before(to_call, to_read, in_same_round=takes_away):
-                return call
+        is_near = any(_is_near(p, text.replace(HOLE, "*")) for text in given for p in spellings)
+        if is_near and _may_precede(call, reads[0], modules):
+            return call
     return None
 
 
-def unknown_command(read: Statement, job: list[Module], project: Project) -> Site | None:
-    """One that may run before the read, and may put anything where it looks."""
+def blind_step(read: Statement, job: list[Module], project: Project) -> Site | None:
+    """A command or a copy that may run before the read, and put anything where it looks."""
     modules = with_dependencies(job, project)
-    found = project.remember(
-        ("unknown commands", *job), lambda: [*unknown_commands(modules, project)]
-    )
-    for each in found:
-        if may_run_before(leading_to(each.statement, modules), leading_to(read, modules)):
-            return each
-    return None
+    found = project.remember(("blind steps", *job), lambda: [*blind_steps(modules, project)])
+    return next((each for each in found if _may_precede(each, read, modules)), None)
+
+
+def _may_precede(call: Site, read: Statement, modules: list[Module]) -> bool:
+    # What one round takes away is no other data for the next.
+    takes_away = called_name(call.node) in TAKES_AWAY
+    to_call, to_read = leading_to(call.statement, modules), leading_to(read, modules)
+    return may_run_before(to_call, to_read, in_same_round=takes_away)
 
 
 def _is_near(path: str, given: str) -> bool:

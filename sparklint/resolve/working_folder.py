@@ -16,7 +16,9 @@ from sparklint.source.passages import Passage, passages_with, text_files
 from sparklint.source.project import Project
 
 _MAGIC = re.compile(r"%(?:cd|pushd)\b")
-_MOVES_FIRST = re.compile(r"\bcwd\s*=|\bcd\s|\.\./\S*\.py\b")
+_MOVES_FIRST = re.compile(
+    r"\bcwd\W?\s*[=:]|\b(?:cd|pushd)\s|\s-C\s|(?i:work(?:ing)?.?dir)|\.\./\S*\.py\b"
+)
 
 
 def is_relative(path: str) -> bool:
@@ -71,7 +73,7 @@ def _launcher_of(job: list[Module], project: Project) -> Path | None:
     """A file that names one of the job's scripts, and picks a working directory or is in one."""
 
     def find() -> list[Passage]:
-        found = passages_with(("cwd", "cd ", "../"), project)
+        found = passages_with((".py",), project)
         moving = (each for each in found if _MOVES_FIRST.search(each.text))
         return [each for each in moving if not is_test(each.path, project.root)]
 

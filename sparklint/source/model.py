@@ -32,7 +32,7 @@ class Cell:
     """What stands before each line in the container, such as `# MAGIC `."""
     holds_parameters: bool = False
     may_not_run: bool = False
-    """It is frozen, or tagged for runners to leave out."""
+    """It is frozen, disabled, or tagged for runners to leave out."""
 
     @cached_property
     def _container_lines(self) -> list[tuple[int, int]]:

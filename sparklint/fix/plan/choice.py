@@ -11,6 +11,7 @@ from sparklint.errors import Skip, SkipKind
 from sparklint.fix.plan.given import Given, given_in, is_all_shown, is_chain_stale
 from sparklint.fix.plan.job_tests import may_be_mocked
 from sparklint.fix.plan.own_source import names_its_data
+from sparklint.fix.plan.patching import has_open_options
 from sparklint.fix.plan.sharing import (
     has_own_reader,
     reader_escapes,
@@ -83,7 +84,7 @@ def _has_fixed_options(read: Read, project: Project) -> bool:
     if any(_is_from_another_file(each, project) for each in switches):
         return False  # Turning it off there has to keep working.
     may_vary = not has_own_reader(read.site) or any(e.varies and e.bears_on_parsing for e in own)
-    return not (may_vary and any(each.has_outside_options for each in read.variants))
+    return not (may_vary and has_open_options(read.variants, project))
 
 
 def _is_from_another_file(given: Given, project: Project) -> bool:
@@ -130,7 +131,9 @@ def _refuse_lookup(read: Read, project: Project) -> None:
     call = read.site.node
     positional = [each for each in call.args if not each.keyword and each.star != "**"]
     filled = POSITIONS.get(called_name(call) or "", [])[: len(positional)]
-    if not _path_argument(read.site) or any(each.star for each in positional):
+    if any(each.star for each in positional):
+        raise _shape("the read takes `*args`, which may hold a schema", "Pass them as keywords")
+    if not _path_argument(read.site):
         reason = "the path varies, and is not an argument of the read's last call"
         raise _shape(reason, "Pass it there, as in `.load(path)`")
     if "schema" in filled:

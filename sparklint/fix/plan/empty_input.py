@@ -6,7 +6,9 @@ from enum import Enum, auto
 from sparklint.edit.placement import calls_own_functions
 from sparklint.fix.plan.targets import Target
 from sparklint.source.dependencies import dependencies
+from sparklint.source.loaders import Loading, loaders_of
 from sparklint.source.module import Module, Statement
+from sparklint.source.passages import found_in_scripts
 from sparklint.source.project import Project
 
 _ONLY_COMPUTE = re.compile(
@@ -69,6 +71,9 @@ def _only_looks(module: Module, project: Project) -> bool:
     if _MAY_LOSE_DATA.search(code.masked) or not all(
         _ONLY_COMPUTE.match(each.masked) for each in imports
     ):
+        return False
+    is_imported = module.name in found_in_scripts(r"\b(?:from|import) +(?:\w+\.)*(\w+)", project)
+    if is_imported or any(loaders_of(module, how, project) for how in Loading):
         return False
     quoted = re.compile(rf"""["'.]{re.escape(module.path.stem)}["']""")
     return not any(

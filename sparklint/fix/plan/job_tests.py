@@ -148,6 +148,7 @@ def objection_of_tests(
             is_staged = any(_stages_data(text, path, key, project) for path in paths)
             is_staged = is_staged or writes_to(paths, test, project)
             is_staged = is_staged or any(_has_own_copy(test, path) for path in paths)
+            is_staged = is_staged or _copies_the_job(text, read.module, paths)
             if is_staged and _may_run(test, read, project):
                 reason = f"{shown(test.path)} may put its own data where this read looks"
                 remedy = "Let the test pass the job another path, and run again"
@@ -164,6 +165,12 @@ def _may_run(test: Module, statement: Statement, project: Project) -> bool:
         if each.module is test or (is_imported and runs_on_import(each)):
             return True
     return bool(_RUNS_SCRIPTS.search(test.text))
+
+
+def _copies_the_job(test: str, job: Module, paths: Sequence[str]) -> bool:
+    """A path made from `__file__` then leads to what the test puts beside the copy."""
+    is_beside = job.mentions("__file__") and any(each.startswith("/") for each in paths)
+    return bool(is_beside) and "shutil" in test and job.path.name in test
 
 
 def _has_own_copy(test: Module, path: str) -> bool:

@@ -4,7 +4,7 @@ import re
 
 import libcst as cst
 
-from sparklint.fix.plan.patching import has_namesake, is_patched, is_swapped, may_be_set
+from sparklint.fix.plan.patching import has_rival, is_patched, is_swapped, may_be_set
 from sparklint.reads.values import is_environment_name, names_data, picks_data
 from sparklint.source.bindings import assigned_value, global_binding, module_named, origin_of
 from sparklint.source.location import Site
@@ -146,9 +146,9 @@ class _Template:
             raise _Open
         if statement.scope is None and is_swapped(statement.module, self._project):
             raise _Open
-        if statement.module is not self._home and has_namesake(statement.module, self._project):
-            raise _Open
-        is_setting = statement.module is not self._home and not names_data(_A_PLACE.sub("", name))
+        is_setting = statement.module is not self._home and (
+            not names_data(_A_PLACE.sub("", name)) or has_rival(name, self._project)
+        )
         if is_setting or (statement.scope is None and statement.is_among_parameters):
             return _HOLE.format(name)
         is_given = isinstance(value, cst.Call | cst.Subscript)

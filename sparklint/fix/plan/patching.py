@@ -1,11 +1,16 @@
 """Whether other code, a test above all, may replace what a read's path is made of."""
 
 import re
+from collections.abc import Sequence
 
 from sparklint.fix.plan.job_tests import tests_of, with_support
+from sparklint.reads.model import Variant
+from sparklint.source.bindings import assigned_value
 from sparklint.source.loaders import Loading, loaders_of
 from sparklint.source.module import Module
+from sparklint.source.passages import found_in_scripts
 from sparklint.source.project import Project
+from sparklint.source.usage import assigned_name
 
 _REPLACES = re.compile(r"patch|setattr|init_globals|__dict__|globals\(|vars\(")
 _SETS_ANY_NAME = r"(?:vars\(\w+\)|(?<!self)\.__dict__)(?:\.update|\[)|setattr\((?!self)"
@@ -18,7 +23,7 @@ def is_patched(name: str, project: Project) -> bool:
     def find() -> bool:
         by_name = re.compile(rf"""[."']{name}["']|\b{name}\s*=""")
         stored = re.compile(rf"(?<!self)\.{name}\s*[+|]?=(?!=)")
-        return any(
+        return name in found_in_scripts(r"\w\.(\w+) *=[^=]", project) or any(
             stored.search(each.masked)
             or (_REPLACES.search(each.text) and by_name.search(each.text))
             for module in project.modules_with(name)
@@ -45,15 +50,28 @@ def is_swapped(module: Module, project: Project) -> bool:
     return project.remember(("swapped", module), find)
 
 
-def has_namesake(module: Module, project: Project) -> bool:
-    """Whether a change to `sys.path` may bring another file of its name, such as a client's."""
+def has_rival(name: str, project: Project) -> bool:
+    """Whether files give the global different values. One may be deployed in the other's place."""
 
     def find() -> bool:
-        return sum(each.name == module.path.name for each in project.files) > 1 and any(
-            each.holds(r"sys\.path\.insert") for each in project.modules_with("insert")
-        )
+        found = (each for module in project.modules_with(name) for each in module.mentions(name))
+        return len({e.text for e in found if not e.scope and assigned_value(e, name)}) > 1
 
-    return module.name == module.path.stem and project.remember(("namesake", module), find)
+    return project.remember(("rival", name), find)
+
+
+def has_open_options(variants: Sequence[Variant], project: Project) -> bool:
+    """Whether a config file, an argument or a test may give the read other options."""
+    sites = (option.site for each in variants for option in each.options.values())
+    tables = (assigned_name(e.statement) for e in sites if e and not e.statement.scope)
+    return any(each.has_outside_options for each in variants) or any(
+        _is_table_patched(name, project) for name in tables if name
+    )
+
+
+def _is_table_patched(name: str, project: Project) -> bool:
+    patches = rf"(?:patch\.dict|[sd]e[tl]item)\(\s*[\w.\"']*\b{name}\b"
+    return any(each.holds(patches) for each in project.modules_with(name))
 
 
 def may_be_set(keys: list[str], module: Module, project: Project) -> bool:

@@ -11,11 +11,12 @@ from sparklint.fix.plan.given import has_rival_factories, is_all_shown, shown_op
 from sparklint.fix.plan.job_tests import objection_of_tests
 from sparklint.fix.plan.keys import fitted_key
 from sparklint.fix.plan.merge_schema import merging_write
+from sparklint.fix.plan.patching import has_open_options
 from sparklint.fix.plan.reflection import objection_of_reflection, objection_of_shipping
 from sparklint.fix.plan.targets import Target, undecided
 from sparklint.proof.model import Proof
 from sparklint.reads.program import whole_job
-from sparklint.resolve.own_output import doubtful_use, scratch_place, unknown_command
+from sparklint.resolve.own_output import blind_step, doubtful_use, scratch_place
 from sparklint.resolve.request import named_data
 from sparklint.secrets import redact
 from sparklint.source.location import line_name
@@ -102,8 +103,8 @@ def plan(
             )
         if _has_hidden_choices(target, project):
             made.risks.append(
-                "a config file or an argument chooses options that the lookup cannot see, so it"
-                " would miss a change to them; pass them as keywords of the read's last call"
+                "a config file, an argument or a test chooses options that the lookup cannot see,"
+                " so it would miss a change; pass them as keywords of the read's last call"
             )
         try:
             target.key = fitted_key(target.key, target.variants[0], made.proof.deliveries)
@@ -123,7 +124,7 @@ def plan(
 
 
 def _has_hidden_choices(target: Target, project: Project) -> bool:
-    if any(each.has_outside_options for each in target.variants):
+    if has_open_options(target.variants, project):
         return not is_all_shown(target.site, project)
     is_from_file = any(each.is_from_file for each in target.variants)
     return is_from_file and has_rival_factories(target.site, project)
@@ -138,10 +139,11 @@ def _doubtful_uses(target: Target, project: Project) -> list[str]:
             " always this one, say so: # sparklint: data=PATH"
         ]
     job = [*dict.fromkeys(e for v in target.variants for e in whole_job(target.read, v, project))]
-    if not is_named and (command := unknown_command(target.site.statement, job, project)):
+    if not is_named and (step := blind_step(target.site.statement, job, project)):
         return [
-            f"{line_name(command.statement)} runs a command that is not known before the read; if"
-            " the path always holds this data set, say so: # sparklint: data=PATH"
+            f"`{called_name(step.node)}` at {line_name(step.statement)} may put files anywhere"
+            " before the read; if the path always holds this data set, say so:"
+            " # sparklint: data=PATH"
         ]
     sites = (target.site, *(site for each in target.variants for site in each.via))
     reads = list(dict.fromkeys(each.statement for each in sites))

@@ -22,8 +22,8 @@ _ONE_SIDE = re.compile(r"\s+if\b|(?<=\w)\s*\Z")
 
 
 def shared_reader() -> Skip:
-    reason = "the reader object is shared, so a schema set here would change another read"
-    return Skip(SkipKind.CODE_SHAPE, reason, "Start this read from its own `spark.read`")
+    reason = "the reader object is shared or handed on, so a schema could reach another read"
+    return Skip(SkipKind.CODE_SHAPE, reason, "Build it from `spark.read` in the read's own chain")
 
 
 def reader_variable(site: Site) -> str | None:

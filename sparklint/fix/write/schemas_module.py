@@ -33,7 +33,7 @@ def import_name(path: Path, user: Statement, project: Project) -> str:
     """A name for `path` that surely resolves where `user` runs. Raises OutOfReach."""
     importer = user.module
     if is_marimo(importer) or not may_import_pyspark(user, project):
-        raise _beside(path, "this file imports pyspark only where it needs it")
+        raise _beside(path, "this file can be imported without pyspark today")
     if project.exists(path):
         _refuse_other_uses(project.module(path), importer, project)
     elif finders := loaders(Loading.WHOLE_FOLDER, project):

@@ -87,8 +87,8 @@ def helper_writes(modules: list[Module], path: str, project: Project) -> Iterato
                 yield from (each for site in sites for each in _written(site, program, project))
 
 
-def unknown_commands(modules: list[Module], project: Project) -> Iterator[Site]:
-    """Those of which no word is known, as with a hook that a config may name."""
+def blind_steps(modules: list[Module], project: Project) -> Iterator[Site]:
+    """Commands of which no word is known, and copies or downloads to a place that is not."""
 
     def words(call: cst.Call, env: Env) -> list[Value]:
         env.trial.caller_modules = frozenset(modules)
@@ -99,6 +99,11 @@ def unknown_commands(modules: list[Module], project: Project) -> Iterator[Site]:
         receiver = receiver_of(site.node)
         is_command = receiver is not None and dotted(receiver) in ("subprocess", "os")
         if is_command and {*map(path_text, on_each_path(site, words, project))} <= {None, HOLE}:
+            yield site
+    writes = (each for module in modules for each in _writes_in(module, project))
+    for site in dict.fromkeys(site for site, write in writes if write.path == HOLE):
+        is_staging = called_name(site.node) in (*_COPIES, *_TO_SECOND, *_TO_LAST, *_UNPACKS)
+        if is_staging and HOLE in (e.path for e in _written(site, frozenset(modules), project)):
             yield site
 
 

@@ -10,6 +10,7 @@ from sparklint.source.notebooks import zeppelin
 from sparklint.source.notebooks.magics import cell_language, language_named
 
 _DECODER = json.JSONDecoder()
+_LEFT_OUT = re.compile(r"(?i)skip|remove[-_]cell|(?<![a-z])(?:dev|debug|local|manual)(?![a-z])")
 _PUNCTUATION = re.compile(r"[\s,:]*")
 _CHARACTER = re.compile(r"(?i)\\ud[89ab]..\\ud[c-f]..|\\u....|\\.|.", re.DOTALL)
 
@@ -48,8 +49,8 @@ def _code_cells(notebook: dict[str, Any]) -> Iterator[Cell]:
                 code,
                 source,
                 number=number,
-                holds_parameters="parameters" in tags,
-                may_not_run=is_frozen or "skip-execution" in tags,
+                holds_parameters="parameters" in tags or "injected-parameters" in tags,
+                may_not_run=is_frozen or any(_LEFT_OUT.search(str(each)) for each in tags),
             )
 
 

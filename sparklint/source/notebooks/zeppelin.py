@@ -23,7 +23,9 @@ def cells(note: dict[str, Any]) -> Iterator[Cell]:
         if is_python or _PYSPARK.fullmatch(name) or _SQL.fullmatch(name):
             language: Language = "sql" if _SQL.fullmatch(name) else "python"
             start = opening.end() if (opening := _INTERPRETER.match(text)) else 0
-            yield Cell(language, text[start:], stored, text.count("\n", 0, start) + 1, number)
+            line = text.count("\n", 0, start) + 1
+            is_off = (paragraph.get("config") or {}).get("enabled") is False
+            yield Cell(language, text[start:], stored, line, number, may_not_run=is_off)
 
 
 def other_paragraphs(note: dict[str, Any]) -> list[str]:

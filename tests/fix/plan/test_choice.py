@@ -149,12 +149,34 @@ def test_a_read_that_may_meet_a_mock_is_looked_up(fix, name):
     assert endings(fix({"job.py": RUN, **MOCKED[name]})) == [PEOPLE]
 
 
-def test_a_constant_of_a_module_that_another_may_hide_is_looked_up(fix):
-    files = {
-        "job.py": f"import sys\nsys.path.insert(0, client)\nfrom settings import PEOPLE as path\n{READ}",
-        "clients/depot/settings.py": f'PEOPLE = "{SALES}"',
-    }
-    assert endings(fix(AROUND | files)) == [PEOPLE]
+@pytest.mark.parametrize(
+    "other",
+    [
+        {"conf/prod.py": f'PEOPLE = "{SALES}"'},
+        {"bin/backfill": f'#!/usr/bin/env python\nimport settings\nsettings.PEOPLE = "{SALES}"'},
+    ],
+)
+def test_a_constant_that_a_deployment_or_a_launcher_may_replace_is_looked_up(fix, other):
+    job = {"job.py": f"import settings\npath = settings.PEOPLE\n{READ}"}
+    assert endings(fix(AROUND | job | other)) == [PEOPLE]
+
+
+@pytest.mark.parametrize(("given", "ending"), [("CSV", PEOPLE), ("options()", "unsafe")])
+def test_options_that_a_test_patches_are_not_fixed(fix, given, ending):
+    job = f"""CSV = dict({OPTIONS})
+def options():
+    return dict(CSV)
+def run():
+    return spark.read.options(**{given}).csv("{PEOPLE}")
+"""
+    test = "from job import *\nwith patch.dict('job.CSV', inferSchema=False):\n    run()"
+    assert endings(fix({"job.py": job, "test_job.py": test})) == [ending]
+
+
+def test_a_test_that_runs_a_copy_of_the_job_is_seen(fix):
+    job = f"import os\npath = os.path.dirname(__file__) + '/{PEOPLE}'\n{READ}"
+    test = "import runpy, shutil\nrunpy.run_path(shutil.copy('job.py', tmp_path))"
+    assert endings(fix({"job.py": job, "test_job.py": test})) == ["test-data"]
 
 
 def test_a_mock_of_something_else_changes_nothing(fix):
@@ -278,6 +300,8 @@ REFUSED = {
         "steps.py": f'def people():\n    spark.read.csv("{PEOPLE}", {OPTIONS})',
         "main.py": "import inspect, steps\ninspect.getmembers(steps)",
     },
+    "listed after a star import": {"job.py": RUN, "main.py": "from job import *\nprint(dir())"},
+    "starred arguments": f'def load(p, *more):\n    return spark.read.csv(p, *more, {OPTIONS})\nload("{PEOPLE}")',
     "listed constants": f'path = "{PEOPLE}"\n{READ}\nlog(globals().items())',
     "secret in the path": f'{HELPER}load("s3a://key:hunter2@bucket/people.csv")',
 }
@@ -341,12 +365,19 @@ def test_a_test_that_copies_to_the_jobs_constant_is_seen(fix):
     assert endings(fix({"job.py": job, "test_job.py": test})) == ["test-data"]
 
 
+LAUNCHERS = {
+    "main.py": 'run(["python", "job.py"], cwd=to)',
+    "run.sh": "cd $TO && python job.py",
+    "Makefile": "all:\n\t$(MAKE) -C $(TO) one\none:\n\tpython $(ROOT)job.py",
+    "steps.yml": "- run: python /app/job.py\n  working-directory: ${{ matrix.client }}",
+}
+
+
 @pytest.mark.parametrize("path", [f'"{PEOPLE}"', f'os.path.abspath("{PEOPLE}")'])
-@pytest.mark.parametrize("name", ["main.py", "Makefile"])
+@pytest.mark.parametrize("name", LAUNCHERS)
 def test_a_script_that_is_started_in_many_folders_is_skipped(data, fix, name, path):
     data.write({f"clients/b/{PEOPLE}": "other\n1\n"})
-    launcher = 'run(["python", "job.py"], cwd=to)' if "py" in name else "cd $(TO) && python job.py"
-    outcomes = fix({"job.py": f"import os\npath = {path}\n{READ}", name: launcher})
+    outcomes = fix({"job.py": f"import os\npath = {path}\n{READ}", name: LAUNCHERS[name]})
     assert endings(outcomes) == ["ambiguous-path"]
 
 

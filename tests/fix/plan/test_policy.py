@@ -96,6 +96,15 @@ def test_a_nameless_file_that_another_script_copies_to_is_unsafe(data, fix, name
     assert endings(fix(files, path_map={path: f"{data.root}/data/people.csv"})) == [ending]
 
 
+def test_a_nameless_file_that_a_pipeline_copies_to_is_unsafe(data, fix):
+    files = {
+        "job.py": READ.replace("people", "table"),
+        "pipeline.yaml": "steps:\n  - cp exports/{item}.csv data/table.csv",
+    }
+    outcomes = fix(files, path_map={"data/table.csv": f"{data.root}/data/people.csv"})
+    assert endings(outcomes) == ["unsafe"]
+
+
 def test_the_steps_in_a_drivers_list_are_one_job(fix):
     files = {
         "job.py": READ,
@@ -118,11 +127,13 @@ def test_steps_that_a_loop_imports_by_name_are_one_job(fix):
     ("job", "ending"),
     [
         (f"subprocess.run(source['hook'], shell=True)\n{READ}", "unsafe"),
+        (f"import shutil\nfor row in manifest():\n    shutil.copy(row.a, row.b)\n{READ}", "unsafe"),
+        (f"import shutil\ndef keep(to):\n    shutil.copy(log, to)\nkeep('old')\n{READ}", "direct"),
         (f"{READ}\nsubprocess.run(source['hook'], shell=True)", "direct"),
         (f"def sh(line):\n    subprocess.run(line)\nsh(['kinit', user])\n{READ}", "direct"),
     ],
 )
-def test_a_command_that_is_not_known_may_bring_other_data(fix, job, ending):
+def test_a_step_that_is_not_known_may_bring_other_data(fix, job, ending):
     assert endings(fix({"job.py": f"import subprocess\n{job}"})) == [ending]
 
 
@@ -193,8 +204,17 @@ def test_empty_input_is_guarded_wherever_something_can_be_lost(data, fix, name):
     assert re.findall(r"transform\((\w+)\)", data.read("job.py")) == ([guard] if guard else [])
 
 
-def test_a_script_that_another_imports_is_guarded(data, fix):
-    fix({"job.py": f"df = {READ}", "main.py": "from job import df"})
+USERS = {
+    "an import": {"top.py": "import job"},
+    "an import by name": {"top.py": "importlib.import_module(args.job)"},
+    "a shared namespace": {"top.py": "exec(open(step).read())"},
+    "a shell script": {"run.sh": "python - <<PY\nfrom job import df\nPY"},
+}
+
+
+@pytest.mark.parametrize("name", USERS)
+def test_a_script_that_another_uses_is_guarded(data, fix, name):
+    fix({"job.py": f"df = {READ}", **USERS[name]})
     assert "transform(require_input)" in data.read("job.py")
 
 

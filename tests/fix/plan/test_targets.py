@@ -33,6 +33,9 @@ def test_a_skip_names_its_kind_and_stops_no_other_fix(data, fix, kind):
     [
         ({}, "direct"),
         ({"tags": ["skip-execution"]}, "unknown-path"),
+        ({"tags": ["remove-cell"]}, "unknown-path"),
+        ({"tags": ["injected-parameters"]}, "runtime-value"),
+        ({"tags": ["devices"]}, "direct"),
         ({"run_control": {"frozen": True}}, "unknown-path"),
     ],
 )
@@ -41,6 +44,14 @@ def test_a_cell_that_may_not_run_decides_no_path(fix, metadata, ending):
     cells = [{"cell_type": "code", "source": [each], "metadata": {}} for each in code]
     cells[1]["metadata"] = metadata
     assert endings(fix({"job.ipynb": json.dumps({"nbformat": 4, "cells": cells})})) == [ending]
+
+
+@pytest.mark.parametrize(("enabled", "ending"), [(True, "direct"), (False, "unknown-path")])
+def test_a_disabled_zeppelin_paragraph_decides_no_path(fix, enabled, ending):
+    code = ['path = "data/people.csv"', 'path = "data/sales.csv"', READ]
+    paragraphs = [{"text": f"%pyspark\n{each}"} for each in code]
+    paragraphs[1]["config"] = {"enabled": enabled}
+    assert endings(fix({"job.zpln": json.dumps({"paragraphs": paragraphs})})) == [ending]
 
 
 @pytest.mark.parametrize(("frozen", "ending"), [("false", "direct"), ("true", "unknown-path")])
