@@ -19,7 +19,7 @@ _ONLY_COMPUTE = re.compile(
 _MAY_LOSE_DATA = re.compile(
     r"\btry\b|suppress|write|save|insert|merge|foreach|dump|\.to_|\.sql\s*\(|dbutils|utils\.fs"
     r"|system|remove|unlink|rename|rmdir|touch|mkdir|makedirs|_jvm|exec|eval|import_|__import__"
-    r"|file\s*=|exit\b|\bassert\b|\braise\b"
+    r"|file\s*=|exit\b|\bassert\b|\braise\b|\bif\b.*\.columns\b"
 )
 _PIPELINE = re.compile(r"\b(?:import|from)\s+dlt\b|pyspark(?:\.|\s+import\b[^\n]*\b)pipelines")
 _PIPELINE_FUNCTION = re.compile(

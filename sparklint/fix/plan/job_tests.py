@@ -16,8 +16,9 @@ from sparklint.source.namespaces import closure
 from sparklint.source.passages import passages_with
 from sparklint.source.project import Project
 
+_FAKE_READER = r"def (?:csv|options?)\(\s*self\b(?!\))"
 _MOCK = re.compile(r"(?i)mock|\bpatch\b|SimpleNamespace|assert_called|\.return_value")
-_STANDS_IN = re.compile(r"Mock\(|\bpatch[.(]|\bmocker\b|def (?:csv|__getattr__)\(self")
+_STANDS_IN = re.compile(rf"Mock\(|\bpatch[.(]|\bmocker\b|{_FAKE_READER}|def __getattr__\(self")
 _READER = re.compile(r"""\.read\b(?!\()|["'.]read["'.]|\bread\s*=|def read\(self\)|FrameReader""")
 _FAKE = re.compile(r"def (?:csv|json|xml|load|__getattr__)\(self|\.read(?:\.\w+)?\s*=[^=]")
 # A lookup tells a mock or a fake from Spark's reader, but not one that copies its module's name.
@@ -81,7 +82,7 @@ def with_support(test: Module, project: Project) -> str:
             each
             for each in dependencies_of(module, project)
             if is_test(each.path, project.root)
-            or each.holds(r"import.*[mM]ock|mock import|Fake|def csv\(self")
+            or each.holds(rf"import.*[mM]ock|mock import|Fake|{_FAKE_READER}|self\.read\s*=")
         ]
 
     def find() -> str:
@@ -110,7 +111,7 @@ def may_be_mocked(job: Module, project: Project) -> bool:
 
 def _files_with_doubles(project: Project) -> list[Module]:
     """Tests or not, and also above the project: specs, doctests, a dry run, a session's proxy."""
-    found = passages_with(("mock", "def csv(", "def __getattr__("), project)
+    found = passages_with(("mock", "def csv(", "def option", "def __getattr__("), project)
     return [
         e.module for e in found if e.module and _STANDS_IN.search(e.text) and _READER.search(e.text)
     ]
@@ -129,7 +130,7 @@ def may_lack_pyspark(job: Module, project: Project) -> bool:
 
 def _has_double(text: str) -> bool:
     is_double = _MOCK.search(text) or _FAKE.search(text)
-    return "def csv(self" in text or bool(is_double and _READER.search(text))
+    return bool(re.search(_FAKE_READER, text) or (is_double and _READER.search(text)))
 
 
 def objection_of_tests(

@@ -85,7 +85,7 @@ def reader_escapes(read: Site, variant: Variant, project: Project) -> bool:
     if variant.is_shared_reader or uses > 1 + (assigned_name(statement) == variable):
         return True
     if made is statement:
-        return False
+        return _may_be_kept_as_read(read, project)
     holders = [(statement, variable), (made, assigned_name(made))]
     if made.scope is not statement.scope and _is_made_for_each_call(made, project):
         holders.pop()
@@ -97,6 +97,16 @@ def reader_escapes(read: Site, variant: Variant, project: Project) -> bool:
         if name
         for user in users_of(name, holder, project)
     )
+
+
+def _may_be_kept_as_read(read: Site, project: Project) -> bool:
+    """After `self.read = spark.read`, `self.read` only looks like a new reader."""
+
+    def is_done() -> bool:
+        return any(each.holds(r"\.read\s*=.*\.read\b") for each in project.modules_with("read"))
+
+    is_session = re.search(r"(?i)(?:spark|session)\w*\.read$", dotted(chains.root(read)) or "")
+    return not is_session and project.remember("keeps a reader as read", is_done)
 
 
 def _is_made_for_each_call(made: Statement, project: Project) -> bool:

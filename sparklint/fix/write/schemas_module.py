@@ -38,6 +38,10 @@ def import_name(path: Path, user: Statement, project: Project) -> str:
         _refuse_other_uses(project.module(path), importer, project)
     elif finders := loaders(Loading.WHOLE_FOLDER, project):
         raise _beside(path, f"{line_name(finders[0])} may take a new module for one of its own")
+    opening = path.with_name("__init__.py")
+    is_named = project.exists(opening) and project.module(opening).mentions(path.stem)
+    if is_named and not project.exists(path):
+        raise _beside(path, "its package has something else of that name")
     if path.with_suffix("").is_dir():
         raise _beside(path, "a folder has the same name")
     if runners := loaders_of(importer, Loading.BY_PATH, project):
@@ -183,7 +187,9 @@ def _is_on_the_path(base: Path, top: str, user: Statement, project: Project) -> 
         first = source.partition(".")[0]
         found = None if level else import_target(first, 0, importer, project)
         place = found.path if isinstance(found, Module) else found
-        if place and place in (base / first, base / f"{first}.py", base / first / "__init__.py"):
+        # A package may be shipped without what lies beside it.
+        packages = (base / first, base / first / "__init__.py") if first == top else ()
+        if place and place in (base / f"{first}.py", *packages):
             return True
     if in_same_package:
         # With only relative imports, or below `src`, the package may go by another name.

@@ -48,20 +48,24 @@ def _annotated(parameter: str, annotation: str) -> str:
 
 
 _HAS_HEADER = "df.sparkSession.read.csv(files).columns"
-_PARTITION_COLUMNS = '[name for name in df.columns if f"/{name}=" in files[0]]'
+_WITHOUT_COLUMNS = """\
+    # Empty files have no columns but those of their partitions' folders.
+    return df.drop(*[name for name in df.columns if f"/{name}=" not in files[0]])
+"""
 _GUARDS = {
     InputGuard.HEADER: Template(
         "require_input",
         ("df",),
         '''
     """Fail on other columns, or on no input, even if the job uses only some columns."""
-    if df.selectExpr("hash(*)").take(1):
+    if df.selectExpr("xxhash64(*)").take(1):  # Parses every column of one row.
         return df
+    # Spark would take a bracket in a name for a glob.
     files = [unquote(f).replace("[", "?").replace("{", "?") for f in df.inputFiles()]
     if df.sparkSession.read.csv(files).columns:  # A header with no rows.
         return df
-    return df.select([name for name in df.columns if f"/{name}=" in files[0]])
-''',
+'''
+        + _WITHOUT_COLUMNS,
         ("urllib.parse", "unquote"),
     ),
     InputGuard.ROWS: Template(
@@ -74,8 +78,8 @@ _GUARDS = {
     files = df.inputFiles()
     if not files:
         return df.sparkSession.read.csv([])
-    return df.select([name for name in df.columns if f"/{name}=" in files[0]])
-''',
+'''
+        + _WITHOUT_COLUMNS,
     ),
     InputGuard.FILES: Template(
         "require_files",
@@ -132,16 +136,18 @@ def guard_template(
         tests = (_HAS_HEADER.replace("files", f"files{each}") for each in options)
         body = body.replace(_HAS_HEADER, " and ".join(tests))
     if data and all(each.is_on("recursiveFileLookup") for each in data):
-        body = body.replace(_PARTITION_COLUMNS, "")
+        body = body.replace(_WITHOUT_COLUMNS, "    return df.select()\n")
     paths = [path for each in data for path in each.paths]
     # A folder above the read's own may be named after a column in the files.
     if own := [name for name in dict.fromkeys(columns) if any(f"/{name}=" in e for e in paths)]:
         dropped = ", ".join(literal(name, '"') for name in own)
         body = body.replace(
-            "    return df.select(", f"    df = df.drop({dropped})\n    return df.select("
+            "    return df.drop(", f"    df = df.drop({dropped})\n    return df.drop("
         )
     if job_version and job_version.startswith(("2.", "3.0", "3.1", "3.2")):
         body = body.replace("sparkSession", "sql_ctx")
+    if job_version and job_version.startswith("2."):
+        body = body.replace("xxhash64", "hash")  # Not elsewhere, as a job's UDF may have that name.
     return _GUARDS[guard]._replace(body=body)
 
 

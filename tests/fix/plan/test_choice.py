@@ -131,6 +131,10 @@ MOCKED = {
     },
     "a fake": {"test_job.py": f"import job\n{FAKE}job.run(spark)"},
     "a spec": {"spec/job_spec.py": f"import job\nfrom unittest.mock import Mock\n{ASSERTS}"},
+    "a fake from the package": {
+        "kit.py": "class Memory:\n    def load(self, path): ...\nclass Session:\n    def __init__(self):\n        self.read = Memory()",
+        "test_job.py": "import job, kit\njob.run(kit.Session())",
+    },
     "a session for dry runs": {"top.py": "import job", "main.py": f"import top\n{FAKE}"},
     "a test of a registry": {
         "registry.py": "def get(name):\n    return importlib.import_module(name)",
@@ -257,6 +261,7 @@ REFUSED = {
     "comment in a loop": f"for path in listed():\n    {READ}  # sparklint: data={PEOPLE}",
     "reader outside the loop": f'r = spark.read.options({OPTIONS})\nfor p in ["{PEOPLE}"]:\n    r.csv(p)',
     "reader outlives the call": f'r = spark.read.options({OPTIONS})\ndef load(p):\n    return r.csv(p)\nload("{PEOPLE}")',
+    "reader kept as `read`": f'class A:\n    def __init__(self):\n        self.read = spark.read\n    def load(self, p):\n        return self.read.csv(p, {OPTIONS})\nA().load("{PEOPLE}")',
     "reader used again": f'def load(p):\n    r = spark.read.options({OPTIONS})\n    a = r.csv(p)\n    return a, r.text(p)\nload("{PEOPLE}")',
     "reader passed on": f'r = spark.read.options({OPTIONS})\nr.csv("{PEOPLE}")\nmap(r.csv, paths)',
     "reader of another format": f'r = spark.read\nr.csv("{PEOPLE}", {OPTIONS})\nr.parquet("other")',

@@ -276,6 +276,16 @@ REACHES = {
         {"job.py": f"from schemas import *\n{READ}", "schemas.py": "__all__ = []"},
         "schemas",
     ),
+    "beside the job's package": (
+        "schemas.py",
+        {"app/__init__.py": "", "app/util.py": "", "app/job.py": f"import app.util\n{IN_FUNCTION}"},
+        None,
+    ),
+    "a name of its package": (
+        "app/schemas.py",
+        {"app/__init__.py": "schemas = {}", "app/job.py": IN_FUNCTION},
+        None,
+    ),
     "name of a library": ("types.py", {"job.py": READ}, None),
 }
 

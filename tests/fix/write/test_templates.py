@@ -116,6 +116,7 @@ INPUTS = {
     "zero bytes": {"a.csv": "", "b c.csv": ""},
     "blank lines": {"a.csv": "\n\n"},
     "zero bytes in partitions": {"the day=1/a.csv": ""},
+    "zero bytes below a dotted key": {"geo.country=DE/a.csv": ""},
     "header only, in brackets": {"a[1]{x}*é\u3000.csv": "id,name\n"},
     "header only": {"day=1/a b%.csv": "id,name\n", "day=2/a.csv": ""},
     "a row in a late file": {"a.csv": "id,name" + "\n" * 99, "b.csv": "id,name\n1,x\n"},
