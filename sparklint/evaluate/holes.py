@@ -24,7 +24,7 @@ _ENVIRONMENT = re.compile(
 )
 _NAMES_NO_DATA = re.compile(
     r"(?i)data|input|files?|part|raw|latest|current|csv|json|xml|gz|t[sx][vt]|export|extract|dump"
-    r"|upload|download|batch|chunk|output|table"
+    r"|upload|download|batch|chunk|output|table|in(?:coming|bound|box)?|landing|drop|new|daily"
 )
 _PARTITION = re.compile(r"(?:^|/)(\w+)=$")
 

@@ -14,10 +14,13 @@ from sparklint.evaluate.doubts import escapes, references
 from sparklint.evaluate.doubts.trail import Reference, Variable
 from sparklint.evaluate.objects import Class, Function, Package
 from sparklint.evaluate.scopes import mutations
-from sparklint.evaluate.scopes.events import declares
+from sparklint.evaluate.scopes.events import declares, events
 from sparklint.evaluate.trial import Trial
 from sparklint.evaluate.values import External, Unknown, Value
+from sparklint.source.dependencies import run_targets
 from sparklint.source.location import Site, line_name
+from sparklint.source.module import Module
+from sparklint.source.namespaces import closure, in_sight
 from sparklint.source.syntax import dotted
 
 _PLAIN_DECORATOR = re.compile(
@@ -78,6 +81,21 @@ def on_variable(variable: Variable, trial: Trial) -> Doubt | None:
                 yield _also_set(name, each, True)
 
     return trial.project.remember(("set elsewhere", variable), lambda: _worst(find()))
+
+
+def by_other_notebooks(name: str, home: Module, trial: Trial) -> Doubt | None:
+    """A global that one which shares its globals may set before it calls a function of `home`."""
+
+    def find() -> Doubt | None:
+        own = closure(home, lambda each: run_targets(each, trial.project))
+        others = (each for each in in_sight(home, trial.project) if each not in own)
+        for module in (each for each in others if each.is_notebook):
+            for each in events(trial.project, module, name).get(None, ()):
+                if each.may_bind and each.statement in module.mentions(name):
+                    return Doubt(Unknown(f"`{name}` is also set in {line_name(each.statement)}"))
+        return None
+
+    return trial.project.remember(("set by other notebooks", name, home), find)
 
 
 def on_attribute(owner: Class, name: str, trial: Trial) -> Doubt | None:

@@ -12,7 +12,7 @@ from sparklint.evaluate.calls import functions, registries
 from sparklint.evaluate.doubts import interference, references
 from sparklint.evaluate.doubts.trail import Variable
 from sparklint.evaluate.libraries import runtime
-from sparklint.evaluate.objects import Instance, Package
+from sparklint.evaluate.objects import Class, Function, Instance, Package
 from sparklint.evaluate.scopes import bindings, control, flow, mutations, running
 from sparklint.evaluate.scopes.events import Event, declares, events
 from sparklint.evaluate.trial import Env, Frame
@@ -106,12 +106,16 @@ def _on_entry(name: str, env: Env) -> Value:
     if start and (start.frame.module is frame.module or frame.module.is_notebook):
         return _in_frame(name, start)
     value = _when_called(name, scope, env.trial.frame(frame.module, None), env)
-    if value is UNBOUND and frame.module.is_notebook and not hasattr(builtins, name):
-        # Notebooks that `%run` this one share their globals with its functions.
+    if not frame.module.is_notebook or hasattr(builtins, name):
+        return value
+    # Notebooks that `%run` this one share their globals with its functions.
+    is_data = env.trial.is_cautious and not isinstance(value, Class | Function | External | Package)
+    doubt = interference.by_other_notebooks(name, frame.module, env.trial) if is_data else None
+    if value is UNBOUND or doubt:
         functions.choose_caller(frame, env.trial)
-        start = _start_of_call(frame, env)
-        return _in_frame(name, start) if start else value
-    return value
+        if start := _start_of_call(frame, env):
+            return _in_frame(name, start)
+    return doubt.cast_on(value, env.trial) if doubt and value is not UNBOUND else value
 
 
 def _start_of_call(frame: Frame, env: Env) -> Env | None:

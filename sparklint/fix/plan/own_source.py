@@ -32,6 +32,10 @@ class _Open(Exception):
     """Something outside the read's source decides the value."""
 
 
+class _Replaced(_Open):
+    """Other code may replace it, so what is made from it is not just the environment."""
+
+
 def names_its_data(path: Site, project: Project) -> bool:
     """Whether the path is literal text, apart from parts that only choose the environment."""
     path = _list_named(path, project) or path
@@ -140,22 +144,25 @@ class _Template:
         if origin is None or value is None:
             raise _Open
         statement, name = origin
-        if statement.scope is None and any(
-            is_patched(each, self._project) for each in {name, spelling}
+        if statement.scope is None and (
+            any(is_patched(each, self._project) for each in {name, spelling})
+            or is_swapped(statement.module, self._project)
         ):
-            raise _Open
-        if statement.scope is None and is_swapped(statement.module, self._project):
-            raise _Open
+            raise _Replaced
+        if statement.scope is None and statement.is_among_parameters:
+            return _HOLE.format(name)
+        text = self._value(value, statement, name)
         is_setting = statement.module is not self._home and (
             not names_data(_A_PLACE.sub("", name)) or has_rival(name, self._project)
         )
-        if is_setting or (statement.scope is None and statement.is_among_parameters):
-            return _HOLE.format(name)
+        return _HOLE.format(name) if is_setting and "\0" not in text else text
+
+    def _value(self, value: cst.BaseExpression, statement: Statement, name: str) -> str:
         is_given = isinstance(value, cst.Call | cst.Subscript)
         try:
             text = self.of(value, statement)
-        except _Open:
-            if not is_given:
+        except _Open as why:
+            if not is_given or isinstance(why, _Replaced):
                 raise
             return self._input(value, statement, name)
         return _HOLE.format(f"{name} {text[1:-1]}") if is_given and _HOLES.fullmatch(text) else text
@@ -178,5 +185,5 @@ class _Template:
         if not (is_lookup_by_key and is_environment) and not (name and is_made_once):
             raise _Open
         if may_be_set(keys, at.module, self._project):
-            raise _Open
+            raise _Replaced
         return _HOLE.format(name or keys[0])

@@ -36,11 +36,12 @@ LOOKUP = {
     "function": 'def at(name):\n    return "/".join(["data", name])\npath = at("people.csv")',
     "branch": 'LOCAL = True\nif LOCAL:\n    path = "data/people.csv"\nelse:\n    path = "s3://b/x"',
     "a setting that names no data": "from settings import INPUT_PATH as path",
+    "a root from another module's dict": "from settings import root\npath = f'{root}/people.csv'",
     "changed in place": 'path = "data"\npath += "/people.csv"',
 }
 DEFINES = {"ROOT": "data", "SOURCE": PEOPLE, "TABLE": "people"}
 AROUND = {
-    "settings.py": f'PEOPLE = INPUT_PATH = "{PEOPLE}"',
+    "settings.py": f'PEOPLE = INPUT_PATH = "{PEOPLE}"\nroot = dict(a="data")["a"]',
     "paths.json": f'{{"people": "{PEOPLE}"}}',
 }
 
@@ -175,6 +176,33 @@ def run():
 """
     test = "from job import *\nwith patch.dict('job.CSV', inferSchema=False):\n    run()"
     assert endings(fix({"job.py": job, "test_job.py": test})) == [ending]
+
+
+@pytest.mark.parametrize(
+    ("override", "listed"),
+    [(f'path = "{SALES}"', [PEOPLE, SALES]), ("path = ask()", [PEOPLE, "unknown-path"])],
+)
+def test_a_global_that_a_parent_notebook_sets_again_is_looked_up(fix, override, listed):
+    top = "# Databricks notebook source\n"
+    parent = f"{top}# MAGIC %run ./common\n\n# COMMAND ----------\n\n"
+    files = {
+        "common.py": f'{top}path = "{PEOPLE}"\ndef load():\n    return {READ}',
+        "a.py": f"{parent}load()",
+        "b.py": f"{parent}{override}\nload()",
+    }
+    assert endings(fix(files)) == listed
+
+
+def test_a_root_that_a_driver_sets_is_looked_up(fix):
+    job = f"import os\nBASE = os.path.join('.', os.environ['ROOT'])\npath = BASE + '/people.csv'\n{READ}"
+    files = {"job.py": job, "main.py": "os.environ.update({'ROOT': each})"}
+    assert endings(fix(files, define=DEFINES)) == [f"./{PEOPLE}"]
+
+
+def test_a_tail_that_names_no_data_is_looked_up(data, fix):
+    job = f"import os\npath = os.environ['ROOT'] + '/incoming/'\n{READ}"
+    mapped = {"data/incoming": f"{data.root}/{PEOPLE}"}
+    assert endings(fix({"job.py": job}, define=DEFINES, path_map=mapped)) == ["data/incoming"]
 
 
 def test_a_test_that_runs_a_copy_of_the_job_is_seen(fix):
