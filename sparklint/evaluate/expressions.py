@@ -11,7 +11,7 @@ from sparklint.evaluate import comprehensions, looks, members, operators
 from sparklint.evaluate.calls import classes, dispatch, lambdas
 from sparklint.evaluate.constants import compute
 from sparklint.evaluate.doubts import interference, watch
-from sparklint.evaluate.libraries import defines, runtime
+from sparklint.evaluate.libraries import defines, listings, runtime
 from sparklint.evaluate.libraries.reader import Reader
 from sparklint.evaluate.objects import Instance
 from sparklint.evaluate.scopes import control, flow, names, slots
@@ -236,6 +236,8 @@ def _subscript(node: cst.Subscript, env: Env) -> Value:
     key = members.subscript_key(node, env)
     if isinstance(owner, Instance) and not isinstance(key, slice):
         return classes.looked_up(owner, "__getitem__", key, env)
+    if type(owner) is Unknown and owner.listed and isinstance(key, int):
+        return listings.one_of(owner, node, env)
     picked = dispatch.picked(owner, key, None, node.value, env)
     return picked.value() if picked else members.item(owner, key)
 

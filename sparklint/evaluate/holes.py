@@ -7,6 +7,16 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+YEAR, MONTH, DAY = r"(?:19|20)\d\d", r"(?:0[1-9]|1[0-2])", r"(?:0[1-9]|[12]\d|3[01])"
+_TIME = r"(?:[T_ /-]?[0-2]\d(?:(?:[:_.-]|%3A)?[0-5]\d){0,2}(?:\.?\d{3,6})?Z?)?"
+DATE = (
+    rf"{YEAR}[-_./]?{MONTH}[-_./]?{DAY}{_TIME}"
+    rf"|{YEAR}(?:/\d\d?){{2,3}}(?=/|$)"
+    rf"|(?:{DAY}[-_.]?{MONTH}|{MONTH}[-_.]?{DAY})[-_.]?{YEAR}"
+    rf"|{YEAR}[-_./]?{MONTH}"
+    r"|1[4-9]\d{8}(?:\d{3})?"  # Seconds or milliseconds since 1970.
+)
+A_DATE = rf"(?<!\d)(?:{DATE})(?!\d)"
 _TIME_NAME = re.compile(
     r"(?:.*_)?(?:dt|ds|ts|(?:run|load|proc|exec|file|start|end|biz)?date(?:time)?|time(?:stamp)?"
     r"|year|month|week|day|hour|minute|today|yesterday|now|yr|ymd|(?:yyyy|mm|dd|hh)+)"

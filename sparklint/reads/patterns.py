@@ -5,20 +5,19 @@ import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
-from sparklint.evaluate.holes import Hole, Pattern, is_time_name, picks_data
+from sparklint.evaluate.holes import (
+    A_DATE,
+    DATE,
+    MONTH,
+    YEAR,
+    Hole,
+    Pattern,
+    is_time_name,
+    picks_data,
+)
 from sparklint.evaluate.values import Unknown
 
-YEAR, MONTH, DAY = r"(?:19|20)\d\d", r"(?:0[1-9]|1[0-2])", r"(?:0[1-9]|[12]\d|3[01])"
-_TIME = r"(?:[T_ /-]?[0-2]\d(?:(?:[:_.-]|%3A)?[0-5]\d){0,2}(?:\.?\d{3,6})?Z?)?"
-DATE = (
-    rf"{YEAR}[-_./]?{MONTH}[-_./]?{DAY}{_TIME}"
-    rf"|{YEAR}(?:/\d\d?){{2,3}}(?=/|$)"
-    rf"|(?:{DAY}[-_.]?{MONTH}|{MONTH}[-_.]?{DAY})[-_.]?{YEAR}"
-    rf"|{YEAR}[-_./]?{MONTH}"
-    r"|1[4-9]\d{8}(?:\d{3})?"  # Seconds or milliseconds since 1970.
-)
 ANY_NUMBER = "[0-9]*"
-_A_DATE = rf"(?<!\d)(?:{DATE})(?!\d)"
 _MAY_BE_DEFINED = r"(?P<key>\w+)=(?P<value>[^/*?\[{]+)|(?<![\d%])\d+(?:[-_.:T]\d+)*Z?"
 _IN_KEY = (
     r"\[(?P<escaped>[*?\[])\]"
@@ -100,7 +99,7 @@ def _is_from(found: re.Match[str], name: str, value: str) -> bool:
         return is_time_name(key) or re.fullmatch(DATE, text) is not None
     is_number = is_time_name(name) and re.fullmatch(r"[\d_./:TZ -]+", value)
     digits = re.sub(r"\D", "", text)
-    for date in [value] if is_number else re.findall(_A_DATE, value):
+    for date in [value] if is_number else re.findall(A_DATE, value):
         fields = re.findall(r"\d+", date)
         whole = "".join(fields)
         fields += (whole[:4], whole[4:6], whole[6:8], whole[:6]) if len(whole) >= 8 else ()

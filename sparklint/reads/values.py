@@ -1,6 +1,14 @@
 """The evaluator's values that a `Read` can hold. Other parts take them from here."""
 
-from sparklint.evaluate.holes import Hole, Pattern, is_environment_name, names_data, picks_data
+from sparklint.evaluate.holes import (
+    DATE,
+    YEAR,
+    Hole,
+    Pattern,
+    is_environment_name,
+    names_data,
+    picks_data,
+)
 from sparklint.evaluate.values import (
     HOLE,
     NO_GUESS,
@@ -12,8 +20,10 @@ from sparklint.evaluate.values import (
 )
 
 __all__ = [
+    "DATE",
     "HOLE",
     "NO_GUESS",
+    "YEAR",
     "Hole",
     "Input",
     "Pattern",

@@ -4,7 +4,8 @@ import glob
 import re
 from typing import NamedTuple
 
-from sparklint.reads.patterns import ANY_NUMBER, DATE, YEAR, shape_of
+from sparklint.reads.patterns import ANY_NUMBER, shape_of
+from sparklint.reads.values import DATE, YEAR
 
 _DELIVERY = re.compile(
     r"(?:^|(?<=/))(?P<key>\w+=)(?P<value>[^/*?\[{]+)(?=/|$)"

@@ -54,6 +54,7 @@ def test_results(values, code, expected):
         ('def f(p): |  def g(q): use(p + q) |  g("1") | f("a")', "a1"),
         ('def f(p): use(p) | f("a") | pool.each(f, ["b"])', "? a"),
         ('def f(p): use(p) | f("a") | pool.map(f, ["b", "c"], 10)', "a b c"),
+        ('def f(p): |  use(p) |  return p | s = ["a"] | print(*pool.map(f, s))', "a"),
         ('def f(p): use(p) | f("a") | pool.map(f, listed())', "? a"),
         ('def f(n, p): use(p) | [pool.submit(f, n, p) for n, p in {1: "a"}.items()]', "a"),
         ('def f(c): use(c["p"]) | for c in [{"p": "a"}]: pool.submit(f, c)', "a"),

@@ -29,6 +29,11 @@ class Handed(NamedTuple):
     partial: cst.Call | None
 
     @property
+    def maps(self) -> bool:
+        """Whether the function gets the items of the call's arguments, and never one whole."""
+        return called_name(self.call) in (*_MAPS, *_STARMAPS)
+
+    @property
     def is_library_runner(self) -> bool:
         """Going by its name."""
         return called_name(self.call) in (*_FORWARD, *_MAPS, *_STARMAPS, *_APPLY, *_BY_KEYWORD)

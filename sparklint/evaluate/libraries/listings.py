@@ -1,4 +1,4 @@
-"""Listings of a folder. What the job will find is not known, but a loop may get what is there now.
+"""Listings of a folder. What the job will find is not known, but it may get what is there now.
 
 Only names on the local disk are looked at, and only for a fix or a lookup.
 """
@@ -10,10 +10,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import islice
 from pathlib import PurePosixPath
+from typing import TypeGuard
 
 import libcst as cst
 
-from sparklint.evaluate.constants import compute
+from sparklint.evaluate.constants import MAX_ITEMS, compute
+from sparklint.evaluate.holes import A_DATE
 from sparklint.evaluate.trial import Env
 from sparklint.evaluate.values import (
     Arguments,
@@ -119,19 +121,52 @@ def _listing(folder: Value, below: str, spell: _Spell, node: cst.Call, env: Env)
         reason = f"it comes from a listing of {text}, and no path map leads to a local copy of that"
         return _not_listed(folder, node) if isinstance(folder, Unknown) else Unknown(reason)
     names = env.trial.project.remember(("listing", local, below), lambda: _names(local, below))
+    is_feed = len(names) > MAX_LISTED
+    names = list({re.sub(A_DATE, "", e): e for e in names}.values()) if is_feed else names
     if not 0 < len(names) <= MAX_LISTED:
         count = f"more than {MAX_LISTED} names" if names else f"nothing like {below}"
         return Unknown(f"it comes from a listing of {text}, which finds {count}")
     env.trial.has_listed_folder = True
-    items = (entry(spell(name, os.path.isdir(os.path.join(local, name)))) for name in names)
-    return replace(_not_listed(None, node), listed=tuple(items))
+    items = (spell(name, os.path.isdir(os.path.join(local, name))) for name in names)
+    items = (_of_any_day(each) if is_feed else each for each in items)
+    return replace(_not_listed(None, node), listed=tuple(map(entry, items)))
+
+
+def one_of(listing: Unknown, node: cst.CSTNode, env: Env) -> Value:
+    """Such as the newest. It is another one tomorrow, so a date in its name makes a feed."""
+    items = (_of_any_day(each.value()) for each in listing.listed)
+    distinct = list({_path_of(each) or index: each for index, each in enumerate(items)}.values())
+    return distinct[env.choose(node, len(distinct))]
+
+
+def _path_of(item: Value) -> str | None:
+    return _text(item.entries["path"].value() if _is_file_info(item) else item)
+
+
+def _is_file_info(item: Value) -> TypeGuard[Table]:
+    return isinstance(item, Table) and {"path", "name"} <= item.entries.keys()
+
+
+def _of_any_day(item: Value) -> Value:
+    if _is_file_info(item):
+        dated = Table({k: entry(_of_any_day(item.entries[k].value())) for k in ("path", "name")})
+        return item.merged(dated)
+    if not re.search(A_DATE, _text(item) or ""):
+        return item
+    day = Unknown("a listing gives the date", is_time=True)
+
+    def with_holes(text: object, hole: str) -> object:
+        dated = re.sub(A_DATE, hole, str(text))
+        return PurePosixPath(dated) if isinstance(text, PurePosixPath) else dated
+
+    return compute(with_holes, item, day)
 
 
 def _names(folder: str, below: str) -> list[str]:
     found = glob.iglob(below, root_dir=folder, recursive=True)
     # Spark finds no data under a name such as `_SUCCESS`.
     visible = (name for name in found if not os.path.basename(name).startswith("_"))
-    return sorted(islice(visible, MAX_LISTED + 1))
+    return sorted(islice(visible, MAX_ITEMS))
 
 
 def _local(folder: str, env: Env) -> str | None:

@@ -100,6 +100,8 @@ def call(name: str, arguments: Arguments, node: cst.Call, env: Env) -> Value:
         listing := _still_listed(name, arguments)
     ):
         return listing
+    if name in ("max", "min") and isinstance(found := arguments.get(0), Unknown) and found.listed:
+        return listings.one_of(found, node, env)
     if name in listings.FUNCTIONS:
         return listings.from_function(name, arguments, node, env)
     if name in ("len", "sorted") and not arguments.keywords:

@@ -54,7 +54,8 @@ def is_direct(read: Read, project: Project, may_be: bool = True) -> bool:
     if may_be and path and _has_fixed_options(read, project) and names_its_data(path, project):
         # A lookup calls a mock as before, which the direct rewrite does not.
         is_mocked = may_be_mocked(read.place.module, project)
-        if not is_mocked and not any(each.via or each.is_from_file for each in read.variants):
+        is_chosen = any(e.via or e.is_from_file or e.is_from_listing for e in read.variants)
+        if not is_mocked and not is_chosen:
             return True
     _refuse_lookup(read, project)
     return False

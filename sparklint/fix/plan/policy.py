@@ -97,7 +97,7 @@ def plan(
         if any(each != made.when for each in others):
             reason = "the same path is read with different options, and a lookup lists it once"
             return Plan(target, skip=undecided(target.variants, reason))
-        if any(each.is_from_listing for each in target.variants):
+        if any(each.is_from_listing for each in target.variants) and not made.proof.deliveries:
             made.notes.append(
                 "only what is in the folder today is listed, so a new name will infer"
             )

@@ -1,6 +1,7 @@
 """Why a read is skipped, and what its key is."""
 
 import json
+from datetime import date, timedelta
 
 import pytest
 from fix.records import OPTIONS, endings
@@ -252,6 +253,35 @@ def test_an_ordinary_shape_is_fixed_with_nothing_left(fix, name):
     [outcome] = fix(ORDINARY[name])
     assert outcome.listed_as == "data/people.csv" and outcome.status == "fixed"
     assert any("a new name will infer" in each for each in outcome.notes) == ("archived" in name)
+
+
+NEWEST = {
+    "sorted": 'path = sorted(glob.glob("data/*/people.csv"))[-1]',
+    "by its time": 'path = max(Path("data").glob("*/*.csv"), key=os.path.getmtime)',
+    "a folder": 'day = max(each for each in os.listdir("data") if each[0] == "2")\npath = f"data/{day}/people.csv"',
+}
+
+
+@pytest.mark.parametrize("days", [2, 250])
+@pytest.mark.parametrize("name", NEWEST)
+def test_the_newest_of_a_listing_is_a_feed(data, fix, name, days):
+    dates = [str(date(2024, 1, 1) + timedelta(each)) for each in range(days)]
+    files = {f"data/{each}/people.csv": PEOPLE for each in dates}
+    files["job.py"] = f"import glob, os\nfrom pathlib import Path\n{NEWEST[name]}\n{READ}"
+    outcomes = fix(files, deliveries=((dates[0],),))
+    assert endings(outcomes)[0] == "data/20??-??-??/people.csv"
+    assert data.check().json == []
+
+
+def test_the_newest_of_a_platforms_listing_is_a_feed(data, fix):
+    code = f'path = max(dbutils.fs.ls("/in"), key=stamp).path + "people.csv"\n{READ}'
+    files = {"job.py": code, "in/2024-01-01/people.csv": PEOPLE}
+    outcomes = fix(
+        files,
+        deliveries=(("2024-01-01",),),
+        path_map={"dbfs:/in": f"{data.root}/in", "/in": f"{data.root}/in"},
+    )
+    assert endings(outcomes) == ["dbfs:/in/20??-??-??/people.csv"]
 
 
 def test_a_date_that_argparse_parses_names_a_feed(data, fix):
