@@ -61,7 +61,10 @@ def reader_calls(module: Module) -> Iterator[Site]:
 
 
 def _calls(statement: Statement, found: list[Candidate]) -> list[cst.Call]:
-    named = statement.parsed.calls(*{each.method for each in found})
+    methods = {each.method for each in found}
+    # So that a lookup leaves the others as they were, such as a `.write.csv` further on.
+    wrapped = filter(None, map(lookups.wrapped_call, statement.parsed.calls(*methods)))
+    named = statement.parsed.calls(*methods, *(called_name(each) or "" for each in wrapped))
     return [call for call in named if receiver_of(call) or lookups.wrapped_call(call)]
 
 

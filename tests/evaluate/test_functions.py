@@ -76,6 +76,10 @@ def test_results(values, code, expected):
         ('def f(p): use(p) | f("a") | globals()[x]("b")', "? a"),
         ('def f(p): |  use(p) |  f(p + "1") | f("a")', "? a"),
         ('@retry | def f(p): use(p) | f("a")', "? a"),
+        (
+            'def timed(g): |  def inner(*a): return g(*a) |  return inner | @timed | def f(p): use(p) | f("a")',
+            "a",
+        ),
         ('class C: |  def m(self, p): use(p) | C().m("a")', "a"),
         ('class C: |  def m(self, p): use(p) | C().m("a") | x.m("b")', "? a"),
     ],

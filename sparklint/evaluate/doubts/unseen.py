@@ -31,7 +31,9 @@ def is_called_unseen(function: Statement, trial: Trial) -> bool:
     name, owner = function.name, function.scope
     if name == "__init__" and owner:
         return is_built_unseen(Class(owner), trial) or bool(callers.subclasses(Class(owner), trial))
-    if functions.is_replaced(function, trial) or (name.startswith("__") and name.endswith("__")):
+    if name.startswith("__") and name.endswith("__"):
+        return True
+    if functions.is_replaced(function, trial) and not handed.gets_its_arguments(function, trial):
         return True
     return not _further(function, trial).is_complete
 

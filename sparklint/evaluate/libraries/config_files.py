@@ -237,8 +237,8 @@ def ini_value(ini: Ini, method: str, arguments: Arguments) -> Value:
     if method == "sections":
         return _section_names(ini)
     found = section(ini, arguments.get(0, "section"))
-    if method == "items" and isinstance(found, Table):
-        return members.view(found, method)
+    if method == "items" and arguments.find(0, "section"):
+        return members.view(found, method) if isinstance(found, Table) else found
     if method not in ("get", "getboolean", "getint"):
         return Unknown(f"the result of the config's `.{method}()` is not known")
     value = members.item(found, arguments.get(1, "option"), arguments.keywords.get("fallback"))

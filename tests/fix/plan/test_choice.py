@@ -414,6 +414,13 @@ def test_a_script_that_is_started_in_many_folders_is_skipped(data, fix, name, pa
     assert endings(outcomes) == ["ambiguous-path"]
 
 
+@pytest.mark.parametrize("write", ["csv('out')", "mode('append').json('out')"])
+def test_a_chain_that_ends_in_a_write_is_fixed(fix, write):
+    job = f"def copy(path):\n    {READ}.dropna().write.{write}\ncopy('{PEOPLE}')"
+    assert endings(fix({"job.py": job})) == [PEOPLE]
+    assert endings(fix({"job.py": f"path = '{PEOPLE}'\n{READ}.write.{write}"})) == ["direct"]
+
+
 def test_a_read_in_the_guard_of_a_case_is_fixed(fix):
     code = f'path = "{PEOPLE}"\nmatch kind:\n    case "a" if {READ}.count():\n        pass'
     assert endings(fix({"job.py": code})) == ["direct"]

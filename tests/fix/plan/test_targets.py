@@ -255,6 +255,12 @@ def test_an_ordinary_shape_is_fixed_with_nothing_left(fix, name):
     assert any("a new name will infer" in each for each in outcome.notes) == ("archived" in name)
 
 
+def test_the_items_of_a_section_that_an_argument_picks_ask_for_that_argument(fix):
+    code = "import configparser, sys\nini = configparser.ConfigParser()\nini.read('a.ini')\n"
+    code += f"path = dict(ini.items(sys.argv[1]))['path']\n{READ}"
+    assert endings(fix({"job.py": code, "a.ini": "[dev]\npath = a.csv"})) == ["runtime-value"]
+
+
 NEWEST = {
     "sorted": 'path = sorted(glob.glob("data/*/people.csv"))[-1]',
     "by its time": 'path = max(Path("data").glob("*/*.csv"), key=os.path.getmtime)',
