@@ -8,7 +8,7 @@ import pytest
 from support import FIXTURES, PEOPLE, ROOT, SALES
 
 from sparklint.errors import SkipKind
-from sparklint.reads.settings import INFERENCE_SETTINGS
+from sparklint.reads.setters import INFERENCE_SETTINGS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

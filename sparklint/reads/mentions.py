@@ -34,6 +34,8 @@ class Mention(NamedTuple):
     """None where the text does not tell."""
     path: Path
     statement: Statement | None = None
+    is_one_of_many: bool = False
+    """It is set by a loop, or with a whole table."""
 
 
 def mentions(keys: tuple[str, ...], project: Project) -> list[Mention]:

@@ -1,61 +1,27 @@
 """The Spark settings that may be in force at a read."""
 
-import re
 from collections.abc import Iterator
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-import libcst as cst
-
-from sparklint.evaluate import members
-from sparklint.evaluate.calls import functions
-from sparklint.evaluate.trial import Env
-from sparklint.evaluate.values import Arguments, Items, Table, Unknown, entry
-from sparklint.reads.mentions import Mention, loose_mentions, mentions, mentions_in, plain_value
+from sparklint.evaluate.values import Unknown
+from sparklint.reads.mentions import Mention, loose_mentions, mentions, mentions_in
 from sparklint.reads.model import Read
-from sparklint.reads.program import calls_named, on_each_path, with_dependencies
+from sparklint.reads.program import with_dependencies
 from sparklint.reads.run_order import RunOrder, comes_after
-from sparklint.reads.variants import as_spark_text
-from sparklint.source import sql
+from sparklint.reads.setters import INFERENCE_SETTINGS, KEYS, SETS_ANY_PAIR, made_in
 from sparklint.source.dependencies import run_target
 from sparklint.source.module import Module, Statement
 from sparklint.source.passages import passages_of
 from sparklint.source.project import Project
-from sparklint.source.syntax import called_name, receiver_of
 
-TIME_ZONE = "spark.sql.session.timeZone"
-_ON_OR_OFF = ("false", "true")
-INFERENCE_SETTINGS: dict[str, tuple[str, ...]] = {
-    "spark.sql.caseSensitive": _ON_OR_OFF,
-    "spark.sql.columnNameOfCorruptRecord": (),
-    "spark.sql.files.ignoreCorruptFiles": _ON_OR_OFF,
-    "spark.sql.legacy.allowNegativeScaleOfDecimal": _ON_OR_OFF,
-    "spark.sql.legacy.csv.enableDateTimeParsingFallback": _ON_OR_OFF,
-    "spark.sql.legacy.json.allowEmptyString.enabled": _ON_OR_OFF,
-    "spark.sql.legacy.json.enableDateTimeParsingFallback": _ON_OR_OFF,
-    "spark.sql.legacy.timeParserPolicy": ("CORRECTED", "EXCEPTION", "LEGACY"),
-    TIME_ZONE: (),
-    "spark.sql.timeType.enabled": _ON_OR_OFF,
-    "spark.sql.timestampType": ("TIMESTAMP_LTZ", "TIMESTAMP_NTZ"),
-}
-"""Each with the values that it can have, or none if it takes any text."""
-_KEYS = tuple(INFERENCE_SETTINGS)
 _ONLY_FOR_INFERENCE = "spark.sql.timestampType"
 _OTHER_SESSION = r"\.(?:newSession\b|cloneSession\b|create\(\))|sql\(\W*(?i:reset)\W*\)"
-_SET = re.compile("(?i)set ")
-_SETS_ANY_PAIR = (
-    r"""(?P<all>\.setAll\(|\.config\(map=)|(?i:conf\w*\.set|\.config)\(\s*[\w*]+\b(?!["'])"""
-)
 _COMMONLY_PASSED = {
     "spark.sql.legacy.timeParserPolicy": "LEGACY",
     "spark.sql.timestampType": "TIMESTAMP_NTZ",
 }
-_SETTERS = ("config", "set", "setAll", "setConf")
-# Not where the key plainly starts otherwise, as those for storage do.
-_MAY_SET_ONE = re.compile(
-    rf"""(?:{"|".join(_SETTERS)})\s*\((?!\s*f?["'](?!spark\.sql)[\w.]{{9}})"""
-)
 
 
 class Settings(NamedTuple):
@@ -76,8 +42,8 @@ def spark_settings(
     `whole_job` also holds the files that import or run `modules`.
     """
     assert read.site
-    made = [each for module in modules for each in _made_in(module, project)]
-    named = [each for each in (*made, *mentions(_KEYS, project)) if each.key]
+    made = [each for module in modules for each in made_in(module, project)]
+    named = [each for each in (*made, *mentions(KEYS, project)) if each.key]
     whole_job = whole_job or modules
     named += _by_computed_keys(named, whole_job, project)
     named += _from_outside(whole_job, project)
@@ -111,9 +77,9 @@ def spark_settings(
 
 
 def _by_computed_keys(named: list[Mention], job: list[Module], project: Project) -> list[Mention]:
-    loose = loose_mentions(_KEYS, project)
+    loose = loose_mentions(KEYS, project)
     modules = with_dependencies(job, project) if loose else []
-    made = [each for module in modules for each in _made_in(module, project)]
+    made = [each for module in modules for each in made_in(module, project)]
     found = made if all(each.key for each in made) else [*made, *loose]
     known = {(each.key, each.path, each.statement) for each in named}
     return [
@@ -123,20 +89,14 @@ def _by_computed_keys(named: list[Mention], job: list[Module], project: Project)
 
 def _from_outside(job: list[Module], project: Project) -> list[Mention]:
     """A job that sets whatever it is given may get those that schedulers commonly pass."""
-    modules = [each for each in with_dependencies(job, project) if each.holds(_SETS_ANY_PAIR)]
+    modules = [each for each in with_dependencies(job, project) if each.holds(SETS_ANY_PAIR)]
     return [
         Mention(key, value, each.path, each.statement)
         for module in modules
-        for each in _made_in(module, project)
-        if not each.key and each.statement and _sets_many(each.statement)
+        for each in made_in(module, project)
+        if not each.key and each.is_one_of_many
         for key, value in _COMMONLY_PASSED.items()
     ]
-
-
-def _sets_many(statement: Statement) -> bool:
-    found = re.search(_SETS_ANY_PAIR, statement.masked)
-    is_looped = any(block.keyword == "for" for block in statement.blocks())
-    return found is not None and (is_looped or found["all"] is not None)
 
 
 class _Job:
@@ -144,7 +104,7 @@ class _Job:
         self, read: Statement, modules: list[Module], made: list[Mention], project: Project
     ) -> None:
         def is_setter(statement: Statement) -> bool:
-            return any(each.statement is statement for each in _made_in(statement.module, project))
+            return any(each.statement is statement for each in made_in(statement.module, project))
 
         self._read = read
         self._made = made
@@ -213,10 +173,10 @@ def _in_cells_before(read: Statement, project: Project) -> Iterator[Mention]:
     )
     for passage in takewhile(lambda each: each.cell is not read.code.cell, passages):
         if passage.cell and passage.cell.language == "sql":
-            yield from mentions_in(passage, _KEYS)
+            yield from mentions_in(passage, KEYS)
     for passage in passages:
         if passage.text.lstrip().startswith("%%configure") and module not in _children(project):
-            yield from mentions_in(passage, _KEYS)
+            yield from mentions_in(passage, KEYS)
 
 
 def _children(project: Project) -> set[Module | None]:
@@ -227,43 +187,3 @@ def _children(project: Project) -> set[Module | None]:
         return {run_target(each, project) for statements in runs for each in statements}
 
     return project.remember("children", find)
-
-
-def _made_in(module: Module, project: Project) -> list[Mention]:
-    """What the module's calls set. An empty key stands for one that is not known."""
-
-    def find() -> list[Mention]:
-        names = _SETTERS if "park" in module.text else ()
-        sites = [*calls_named(module, names, _MAY_SET_ONE)]
-        if "set " in module.text.lower():
-            sites += calls_named(module, ("sql",), _SET)
-        return [
-            Mention(key, value, module.path, site.statement)
-            for site in sites
-            for key, value in on_each_path(site, _pairs, project)
-            if key in ("", *_KEYS)
-        ]
-
-    return project.remember(("settings", module), find)
-
-
-def _pairs(call: cst.Call, env: Env) -> list[tuple[str, str | None]]:
-    if receiver_of(call) is None:
-        return []
-    arguments = functions.arguments(call, env)
-    first = arguments.get(0, "key", "map", "pairs", "conf", "sqlQuery")
-    if called_name(call) == "sql":
-        found = sql.settings(first) if isinstance(first, str) else [("", "")]
-        return [(key, plain_value(value)) for key, value in found]
-    if isinstance(first, str):
-        value = arguments.find(1, "value")
-        pairs = {first: value} if value else {}
-    elif isinstance(first, Table | Items):
-        table = members.as_table(Arguments((entry(first),)))
-        pairs = {str(key): value for key, value in table.entries.items()}
-        if table.rest:
-            return [("", None), *((key, None) for key in pairs)]
-    else:
-        return [("", None)] if isinstance(first, Unknown) else []
-    texts = {key: as_spark_text(pairs[key].value()) for key in pairs if key in _KEYS}
-    return [(key, text if isinstance(text, str) else None) for key, text in texts.items()]

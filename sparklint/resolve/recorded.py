@@ -9,7 +9,8 @@ from typing import NamedTuple, Self
 from sparklint.errors import Skip, SkipKind
 from sparklint.reads.model import Read, Variant
 from sparklint.reads.program import modules_of
-from sparklint.reads.settings import TIME_ZONE, spark_settings
+from sparklint.reads.setters import TIME_ZONE
+from sparklint.reads.settings import spark_settings
 from sparklint.reads.values import Unknown
 from sparklint.record.loading import load_recordings
 from sparklint.record.model import Recording

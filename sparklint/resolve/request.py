@@ -8,7 +8,8 @@ from sparklint.errors import Skip, SkipKind
 from sparklint.reads import program
 from sparklint.reads.model import Read, Variant
 from sparklint.reads.patterns import path_pattern
-from sparklint.reads.settings import TIME_ZONE, spark_settings
+from sparklint.reads.setters import TIME_ZONE
+from sparklint.reads.settings import spark_settings
 from sparklint.reads.values import Unknown
 from sparklint.record.recorder import FORMATS
 from sparklint.resolve.advice import (

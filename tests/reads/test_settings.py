@@ -8,6 +8,8 @@ from sparklint.errors import Skip, SkipKind
 KEY = "spark.sql.legacy.timeParserPolicy"
 SET = f'spark.conf.set("{KEY}", "LEGACY")\n'
 OTHER = SET.replace("LEGACY", "CORRECTED")
+ON_CONF = SET.replace("spark.conf", "conf")
+START = "spark = SparkSession.builder.config(conf=conf).getOrCreate()\n"
 EVERY = ["CORRECTED", "EXCEPTION", "LEGACY"]
 FABRIC = "# Fabric notebook source\n\n# CELL ********************\n\n"
 CONFIGURE = f'{FABRIC}# MAGIC %%configure\n# MAGIC {{"conf": {{"{KEY}": "LEGACY"}}}}\n\n# CELL ********************\n\n'
@@ -31,6 +33,7 @@ SURE = {
     "in any case": {"job.py": SET.replace("LEGACY", "legacy") + READ},
     "in the function": {"job.py": f"def run(spark):\n    {SET}    {READ}", "main.py": OTHER},
     "from a dict": {"job.py": f'CONF = {{"{KEY}": "LEGACY"}}\nspark = SparkSession.builder.config(map=CONF).getOrCreate()\n{READ}'},
+    "through a SparkConf": {"job.py": f"conf = SparkConf()\n{ON_CONF}{START}{READ}"},
     "sql": {"job.py": f'spark.sql("SET {KEY}=LEGACY")\n{READ}'},
     "imported": {"job.py": f"from session import spark\n{READ}", "session.py": SET},
     "called": {"job.py": f"from session import start\nspark = start()\n{READ}", "session.py": f"def start():\n    {SET}    return spark\n"},
@@ -42,6 +45,9 @@ SURE = {
 }
 POSSIBLE = {
     "before the rows are read": {"job.py": READ + SET},
+    "a SparkConf for one branch": {"job.py": f"conf = SparkConf()\n{ON_CONF}if cluster:\n    {START}{READ}"},
+    "on a SparkConf in a branch": {"job.py": f"conf = SparkConf()\nif old:\n    {ON_CONF}{START}{READ}"},
+    "on a SparkConf too late": {"job.py": f"conf = SparkConf()\n{START}{ON_CONF}{READ}"},
     "other session": {"job.py": "other = spark.newSession()\n" + SET.replace("spark.conf", "other.conf") + READ},
     "stopped session": {"job.py": f"{SET}spark.stop()\nspark = start()\n{READ}"},
     "all reset": {"job.py": f'{SET}spark.sql("RESET")\n{READ}'},

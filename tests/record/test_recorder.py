@@ -15,7 +15,7 @@ from recording import GUARDS, entries_in
 from support import FIXTURES, PEOPLE
 
 from sparklint.proof import known_options
-from sparklint.reads.settings import INFERENCE_SETTINGS
+from sparklint.reads.setters import INFERENCE_SETTINGS
 from sparklint.record import recorder
 from sparklint.record.loading import load_recordings
 
