@@ -8,6 +8,10 @@ import pytest
     [
         ('class C: p = "a" | use(C.p + C().p)', "aa"),
         (
+            'class A: |  __p = "a" |  def f(self): use(self.__p) | class B(A): __p = "b" | B().f()',
+            "?",
+        ),
+        (
             'class A: p = "a" | class B(A): pass | class M: p = "m" | class C(B, M): pass | use(C.p)',
             "a",
         ),

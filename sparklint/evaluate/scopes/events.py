@@ -41,11 +41,13 @@ def _events(project: Project, module: Module, name: str) -> dict[Statement | Non
 
 
 def _wildcards(module: Module) -> list[Statement]:
-    """Star imports and `%run` can bind any name."""
+    """Star imports, `%run` and `%store -r` can bind any name."""
     stars = module.mentions("import") if re.search(r"import\s*\*", module.text) else []
     runs = module.mentions("run") if "%run" in module.text else []
-    return [each for each in stars if each.masked.endswith("*")] + [
-        each for each in runs if each.masked.startswith("%run")
+    return [
+        *(each for each in stars if each.masked.endswith("*")),
+        *(each for each in runs if each.masked.startswith("%run")),
+        *module.statements_with("%store -r"),
     ]
 
 

@@ -17,10 +17,11 @@ from sparklint.evaluate.scopes import bindings, control, flow, mutations, runnin
 from sparklint.evaluate.scopes.events import Event, declares, events
 from sparklint.evaluate.trial import Env, Frame
 from sparklint.evaluate.values import External, Items, Lazy, Table, Unknown, Value, best_guess
-from sparklint.source.module import Module, Statement
+from sparklint.source.module import Module, Statement, branches
 from sparklint.source.project import Project
 
 UNBOUND = Unknown("the name is not defined")
+_ASKS_IF_SET = re.compile(r"^except\b|\b(?:globals|locals|vars|dir)\(\)")
 
 
 def lookup(name: str, env: Env) -> Value:
@@ -238,6 +239,12 @@ def _undefined(name: str, env: Env) -> Value:
         return External(name)
     scopes = events(env.trial.project, env.frame.module, name)
     bound = (event for scope in {env.frame.scope, None} for event in scopes.get(scope, ()))
-    if any(event.may_bind and event.statement.keyword == "" for event in bound):
-        env.trial.is_infeasible = True
+    assigned = [each.statement for each in bound if each.may_bind and not each.statement.keyword]
+    env.trial.is_infeasible |= bool(assigned) and not any(map(_is_default, assigned))
     return runtime.given(env, name, "variable")
+
+
+def _is_default(binding: Statement) -> bool:
+    """For a variable that the notebook which runs this one may have set."""
+    headers = (each for block in binding.blocks() for each in branches(block))
+    return binding.module.is_notebook and any(_ASKS_IF_SET.search(e.masked) for e in headers)

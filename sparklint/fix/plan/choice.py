@@ -19,6 +19,7 @@ from sparklint.fix.plan.sharing import (
     shared_reader,
 )
 from sparklint.reads.model import FOR_INFERENCE, Read, Variant, parsing_options
+from sparklint.reads.program import whole_job
 from sparklint.reads.values import Unknown
 from sparklint.resolve.request import named_data
 from sparklint.rules.inference import infers
@@ -29,6 +30,8 @@ from sparklint.source.project import Project
 from sparklint.source.reader_api import LOOKUP, POSITIONS
 from sparklint.source.syntax import called_name, code_of, dotted, has_effect
 from sparklint.source.usage import assigned_name, users_of
+
+_CACHES = r"\.(?:cache|persist)\("
 
 
 def is_direct(read: Read, project: Project, may_be: bool = True) -> bool:
@@ -55,7 +58,7 @@ def is_direct(read: Read, project: Project, may_be: bool = True) -> bool:
         # A lookup calls a mock as before, which the direct rewrite does not.
         is_mocked = may_be_mocked(read.place.module, project)
         is_chosen = any(e.via or e.is_from_file or e.is_from_listing for e in read.variants)
-        if not is_mocked and not is_chosen:
+        if not is_mocked and not is_chosen and not _may_share_a_cache(read, project):
             return True
     _refuse_lookup(read, project)
     return False
@@ -86,6 +89,17 @@ def _has_fixed_options(read: Read, project: Project) -> bool:
         return False  # Turning it off there has to keep working.
     may_vary = not has_own_reader(read.site) or any(e.varies and e.bears_on_parsing for e in own)
     return not (may_vary and has_open_options(read.variants, project))
+
+
+def _may_share_a_cache(read: Read, project: Project) -> bool:
+    """With a helper's read of its path. Spark compares options, and a lookup keeps them all."""
+    variant = read.variants[0]
+    job = whole_job(read, variant, project)
+    if isinstance(variant.paths, Unknown) or not any(each.holds(_CACHES) for each in job):
+        return False
+    spelling = (e for module in job for e in module.statements_with(variant.paths[0]))
+    calls = (e for e in spelling if not re.search(r"\.read\b|\bprint\(|\blog", e.masked))
+    return any(re.search(r'\w\([^"]*"', each.masked) for each in calls)
 
 
 def _is_from_another_file(given: Given, project: Project) -> bool:

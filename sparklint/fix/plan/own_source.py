@@ -72,7 +72,7 @@ class _Template:
     """A path's text, with a named hole for each value that the job is given once."""
 
     def __init__(self, path: Site, project: Project) -> None:
-        self._home = path.statement.module
+        self._read = path.statement
         self._project = project
         self._steps = 0
 
@@ -149,10 +149,15 @@ class _Template:
             or is_swapped(statement.module, self._project)
         ):
             raise _Replaced
+        blocks = (each for each in statement.blocks() if not each.encloses(self._read))
+        if any(each.keyword not in ("with", "try") for each in blocks):
+            raise _Open  # Where the branch is not taken, the name has a value from elsewhere.
         if statement.scope is None and statement.is_among_parameters:
+            if may_be_set([name], statement.module, self._project):
+                raise _Replaced
             return _HOLE.format(name)
         text = self._value(value, statement, name)
-        is_setting = statement.module is not self._home and (
+        is_setting = statement.module is not self._read.module and (
             not names_data(_A_PLACE.sub("", name)) or has_rival(name, self._project)
         )
         return _HOLE.format(name) if is_setting and "\0" not in text else text

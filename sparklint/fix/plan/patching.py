@@ -14,7 +14,9 @@ from sparklint.source.usage import assigned_name
 
 _REPLACES = re.compile(r"patch|setattr|init_globals|__dict__|globals\(|vars\(")
 _SETS_ANY_NAME = r"(?:vars\(\w+\)|(?<!self)\.__dict__)(?:\.update|\[)|setattr\((?!self)"
-_SETS_INPUT = re.compile(r"environ\[[^=]*\]\s*=[^=]|\.(?:set|update)\(|putenv|setenv|patch")
+_SETS_INPUT = re.compile(
+    r"environ\[[^=]*\]\s*=[^=]|\.(?:set|update)\(|putenv|setenv|patch|notebook\.run|%run"
+)
 
 
 def is_patched(name: str, project: Project) -> bool:
@@ -79,7 +81,7 @@ def may_be_set(keys: list[str], module: Module, project: Project) -> bool:
     if tests_of(module, project) or ">>>" in module.text:
         return True
     return any(
-        _SETS_INPUT.search(statement.masked)
+        _SETS_INPUT.search(statement.text)
         for key in keys
         if (word := max(re.findall(r"\w+", key), key=len, default=""))
         for other in project.modules_with(word)

@@ -10,7 +10,7 @@ from sparklint.reads.program import importers_of
 from sparklint.source.loaders import Loading, loaders_of
 from sparklint.source.location import line_name
 from sparklint.source.module import Module, Statement
-from sparklint.source.namespaces import closure, star_importers
+from sparklint.source.namespaces import closure, in_sight, star_importers
 from sparklint.source.project import Project
 
 _METHOD = "(?:csv|json|xml|load|options?|schema|format)"
@@ -159,6 +159,7 @@ def _imports_spark(statement: Statement) -> bool:
 def listing_names(module: Module, project: Project, by: str = "") -> Statement | None:
     """`by` names one more function that counts when it is given the module."""
     takers = closure(module, lambda each: star_importers(each, project))
+    takers += (each for each in in_sight(module, project) if each.is_notebook)
     for word in ("globals", "locals", "vars", "dir", "modules"):
         if found := next((e for m in takers for e in m.mentions(word) if _lists_own(e)), None):
             return found

@@ -16,10 +16,19 @@ from sparklint.source.notebooks.other_code import other_code
 from sparklint.source.passages import Passage, passages_with
 from sparklint.source.project import Project
 
-_STARTERS = (*COMMANDS, "run_path", "run_module", "exec", "import_module", "execute_notebook")
+_STARTERS = (
+    *COMMANDS,
+    "run_path",
+    "run_module",
+    "exec",
+    "import_module",
+    "execute_notebook",
+    "runMultiple",
+)
 _QUOTED = re.compile(r"""["']([^"'\n]+)["']""")
 _STEPS = re.compile(r"""(\w+)\.[{%"']""")
 _LOOP = re.compile(r"(?m)^\s*(?:for|while)\s")
+_ACTIVITY = re.compile(r"""["']path["']\s*:\s*["']([^"'\n]+)""")
 _QUOTED_SCRIPT = re.compile(r"""["']([\w./-]+\.(?:py|sh|ipynb))["']""")
 
 
@@ -48,7 +57,11 @@ def _looping_starters(job: list[Module], project: Project) -> list[Passage]:
     """A driver that starts a script again and again may fill its input anew each time."""
 
     def find() -> list[Passage]:
-        found = (each for each in passages_with((".py",), project) if _LOOP.search(each.text))
+        found = (
+            each
+            for each in passages_with((".py", "notebook.run"), project)
+            if _LOOP.search(each.text)
+        )
         return [
             each
             for each in found
@@ -56,8 +69,9 @@ def _looping_starters(job: list[Module], project: Project) -> list[Passage]:
             and (_words_of_commands(each.module, project) if each.module else _is_shell(each))
         ]
 
-    names = "|".join(re.escape(each.path.name) for each in job)
-    naming = re.compile(rf"(?<![\w-])(?:{names})\b")
+    names = [rf"(?<![\w-]){re.escape(each.path.name)}\b" for each in job]
+    names += [rf"""["'/]{re.escape(each.name)}["']""" for each in job if each.is_notebook]
+    naming = re.compile("|".join(names))
     return [each for each in project.remember("looping starters", find) if naming.search(each.text)]
 
 
@@ -141,6 +155,7 @@ def _words_of_commands(module: Module, project: Project) -> list[str]:
         texts = [text for each in starting for text in _QUOTED.findall(each.text)]
         # A driver may keep its steps in a list.
         texts += _QUOTED_SCRIPT.findall(module.text) if starting else ()
+        texts += _ACTIVITY.findall(module.text) if module.mentions("runMultiple") else ()
         if module.is_notebook:
             lines = (each.text for code in module.codes for each in code.statements)
             texts += filter(SHELL_MAGIC.match, (*lines, *other_code(module.source)))

@@ -69,7 +69,7 @@ class Write(NamedTuple):
 
 def plain_writes(module: Module, project: Project) -> list[Write]:
     """As far as their paths are known without a caller."""
-    return [*(each for _, each in _writes_in(module, project)), *_shell_writes(module, project)]
+    return [*(each for _, each in _writes_in(module, project)), *_magic_writes(module, project)]
 
 
 def file_writes(module: Module, project: Project) -> list[Write]:
@@ -267,10 +267,12 @@ def _command_targets(arguments: Arguments) -> list[str]:
     return [HOLE] if script == HOLE else list(shell.script_targets(script or "", folder))
 
 
-def _shell_writes(module: Module, project: Project) -> Iterator[Write]:
-    """From a notebook's `!` lines and shell cells."""
+def _magic_writes(module: Module, project: Project) -> Iterator[Write]:
+    """From a notebook's `!` lines, and its shell and SQL cells."""
     if not module.is_notebook:
         return
+    for query in (each.text for each in module.source.cells if each.language == "sql"):
+        yield from (Write(each, module.path.name) for each in re.findall(_SQL_WRITE, query))
     for statement in (each for code in module.codes for each in code.statements):
         if statement.keyword == "%" and (magic := SHELL_MAGIC.match(statement.text)):
             for line in _filled(statement.text[magic.end() :], statement, project):

@@ -6,6 +6,7 @@ from fix.records import OPTIONS, endings
 READ = f"spark.read.csv(path, {OPTIONS})"
 PEOPLE, SALES = "data/people.csv", "data/sales.csv"
 HELPER = f"def load(path):\n    return {READ}\n"
+NOTEBOOK, CELL = "# Databricks notebook source\n", "\n\n# COMMAND ----------\n\n"
 
 DIRECT = {
     "literal": 'path = "data/people.csv"',
@@ -183,14 +184,38 @@ def run():
     [(f'path = "{SALES}"', [PEOPLE, SALES]), ("path = ask()", [PEOPLE, "unknown-path"])],
 )
 def test_a_global_that_a_parent_notebook_sets_again_is_looked_up(fix, override, listed):
-    top = "# Databricks notebook source\n"
-    parent = f"{top}# MAGIC %run ./common\n\n# COMMAND ----------\n\n"
+    parent = f"{NOTEBOOK}# MAGIC %run ./common{CELL}"
     files = {
-        "common.py": f'{top}path = "{PEOPLE}"\ndef load():\n    return {READ}',
+        "common.py": f'{NOTEBOOK}path = "{PEOPLE}"\ndef load():\n    return {READ}',
         "a.py": f"{parent}load()",
         "b.py": f"{parent}{override}\nload()",
     }
     assert endings(fix(files)) == listed
+
+
+DEFAULTS = {
+    "caught": f'try:\n    path\nexcept NameError:\n    path = "{PEOPLE}"',
+    "asked": f'if "path" not in globals():\n    path = "{PEOPLE}"',
+}
+
+
+@pytest.mark.parametrize("name", DEFAULTS)
+def test_a_default_for_what_a_parent_notebook_may_set_is_looked_up(fix, name):
+    outcomes = fix({"child.py": f"{NOTEBOOK}{DEFAULTS[name]}\n{READ}"})
+    assert endings(outcomes) == [PEOPLE, "runtime-value"]
+
+
+def test_a_variable_that_store_may_replace_is_not_known(fix):
+    outcomes = fix({"job.py": f'{NOTEBOOK}path = "{PEOPLE}"\n%store -r\n{READ}'})
+    assert [each.status for each in outcomes] == ["skipped"]
+
+
+def test_a_root_that_a_parent_notebook_passes_is_looked_up(fix):
+    files = {
+        "job.py": f'{NOTEBOOK}base = dbutils.widgets.get("ROOT")\npath = base + "/people.csv"\n{READ}',
+        "all.py": 'dbutils.notebook.run("./job", 0, {"ROOT": each})',
+    }
+    assert endings(fix(files, define=DEFINES)) == [PEOPLE]
 
 
 def test_a_root_that_a_driver_sets_is_looked_up(fix):
@@ -335,6 +360,10 @@ REFUSED = {
     },
     "listed after a star import": {"job.py": RUN, "main.py": "from job import *\nprint(dir())"},
     "starred arguments": f'def load(p, *more):\n    return spark.read.csv(p, *more, {OPTIONS})\nload("{PEOPLE}")',
+    "listed by a parent notebook": {
+        "job.py": f'{NOTEBOOK}path = "{PEOPLE}"\n{READ}',
+        "all.py": f"{NOTEBOOK}# MAGIC %run ./job{CELL}log(globals().items())",
+    },
     "listed constants": f'path = "{PEOPLE}"\n{READ}\nlog(globals().items())',
     "secret in the path": f'{HELPER}load("s3a://key:hunter2@bucket/people.csv")',
 }
@@ -419,6 +448,12 @@ def test_a_chain_that_ends_in_a_write_is_fixed(fix, write):
     job = f"def copy(path):\n    {READ}.dropna().write.{write}\ncopy('{PEOPLE}')"
     assert endings(fix({"job.py": job})) == [PEOPLE]
     assert endings(fix({"job.py": f"path = '{PEOPLE}'\n{READ}.write.{write}"})) == ["direct"]
+
+
+@pytest.mark.parametrize(("use", "ending"), [("cache", PEOPLE), ("count", "direct")])
+def test_reads_that_share_a_cache_get_the_same_rewrite(fix, use, ending):
+    job = f'{HELPER}spark.read.csv("{PEOPLE}", {OPTIONS}).{use}()\nload("{PEOPLE}")'
+    assert endings(fix({"job.py": job})) == [PEOPLE, ending]
 
 
 def test_a_read_in_the_guard_of_a_case_is_fixed(fix):

@@ -149,6 +149,23 @@ def test_a_driver_that_starts_the_job_in_a_loop_is_part_of_it(fix, name):
     assert endings(fix({**files, name: DRIVERS[name]})) == ["written-by-program"]
 
 
+NOTEBOOK = "# Databricks notebook source\n"
+ORCHESTRATORS = {
+    "a copy": 'for each in regions:\n    dbutils.fs.cp(each, "data/people.csv")\n    dbutils.notebook.run("./job", 0)',
+    "an earlier activity": 'for each in regions:\n    dag = [{"path": "fill"}, {"path": "job"}]\n    notebookutils.notebook.runMultiple(dag)',
+}
+
+
+@pytest.mark.parametrize("name", ORCHESTRATORS)
+def test_a_notebook_that_starts_the_job_in_a_loop_is_part_of_it(fix, name):
+    files = {
+        "job.py": NOTEBOOK + READ,
+        "fill.py": f"{NOTEBOOK}# MAGIC %sql\n# MAGIC INSERT OVERWRITE DIRECTORY 'data' TABLE t",
+        "all.py": NOTEBOOK + ORCHESTRATORS[name],
+    }
+    assert endings(fix(files)) == ["written-by-program"]
+
+
 BACKFILLS = {
     "run.sh": "for d in 1 2; do\n  spark-submit job.py \\\n    data/people.csv $d\ndone",
     "run.py": 'import subprocess\nfor d in days:\n    subprocess.run(["python", "job.py", "data/people.csv", d])',
