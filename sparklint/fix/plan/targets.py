@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 from sparklint.errors import Skip, SkipKind
 from sparklint.fix.plan.choice import is_direct
-from sparklint.fix.plan.given import shown_to_lookup
+from sparklint.fix.plan.given import is_all_shown, shown_to_lookup
 from sparklint.fix.plan.keys import key_of
 from sparklint.reads.lookups import entries_of
-from sparklint.reads.model import Read, Variant
+from sparklint.reads.model import Read, Variant, parsing_options
 from sparklint.reads.patterns import path_pattern, pattern_in
 from sparklint.reads.values import Unknown
 from sparklint.resolve.advice import needing_inputs
@@ -99,10 +99,24 @@ def _by_key(read: Read, variants: Sequence[Variant], project: Project) -> Iterat
     sees_schema = any(each.name == "schema" for each in shown_to_lookup(read.site, project))
     for key, group in listed.items():
         own = [each for each in group if not (each.has_schema and sees_schema)]
-        if any(map(infers, own)):
-            is_taken = pattern_in(key).starred in taken
-            yield Target(read, own, key, skip=_listed_otherwise() if is_taken else None)
+        for calls in _told_apart(own) if is_all_shown(read.site, project) else [own]:
+            if any(map(infers, calls)):
+                is_taken = pattern_in(key).starred in taken
+                yield Target(read, calls, key, skip=_listed_otherwise() if is_taken else None)
+                taken.add(pattern_in(key).starred)
     yield from (e for e in unlisted.values() if not (listed and _is_only_wrapped(e, listed)))
+
+
+def _told_apart(variants: list[Variant]) -> list[list[Variant]]:
+    """By their options, where it is the callers that choose those and not a run-time value."""
+    groups: dict[object, list[Variant]] = {}
+    for each in variants:
+        options = sorted(parsing_options(each).items())
+        groups.setdefault((each.format_name, infers(each), *options), []).append(each)
+    is_open = any(
+        e.undecided or e.other_options or "?" in parsing_options(e).values() for e in variants
+    )
+    return [variants] if is_open else list(groups.values())
 
 
 def _is_only_wrapped(target: Target, listed: Mapping[str, list[Variant]]) -> bool:
@@ -117,8 +131,9 @@ def _is_only_wrapped(target: Target, listed: Mapping[str, list[Variant]]) -> boo
 
 
 def _listed_otherwise() -> Skip:
-    reason = "the lookup lists this path for other options"
-    return Skip(SkipKind.CODE_SHAPE, reason, "If no call needs that entry, delete it and run again")
+    reason = "the lookup lists this path once, and for other options"
+    remedy = "Give this case a read of its own, or delete that entry if no call needs it"
+    return Skip(SkipKind.CODE_SHAPE, reason, remedy)
 
 
 def _add_data(target: Target, project: Project) -> None:

@@ -318,9 +318,6 @@ REFUSED = {
     "reader used again": f'def load(p):\n    r = spark.read.options({OPTIONS})\n    a = r.csv(p)\n    return a, r.text(p)\nload("{PEOPLE}")',
     "reader passed on": f'r = spark.read.options({OPTIONS})\nr.csv("{PEOPLE}")\nmap(r.csv, paths)',
     "reader of another format": f'r = spark.read\nr.csv("{PEOPLE}", {OPTIONS})\nr.parquet("other")',
-    "options that differ for one path": f'def load(p, h):\n    return spark.read.csv(p, header=h, inferSchema=True)\nload("{PEOPLE}", True)\nload("{PEOPLE}", False)',
-    "infers for one caller": f'def load(p, i):\n    return spark.read.csv(p, inferSchema=i)\nload("{PEOPLE}", True)\nload("{PEOPLE}", False)',
-    "infers on one branch": f'spark.read.csv("{PEOPLE}", inferSchema=True if flip() else False)',
     "unseen callers set a stored reader": f'def load(p, h):\n    r = spark.read.option("header", h)\n    h = None\n    return r.csv(p, inferSchema=True)\nload("{PEOPLE}", True)\npool.starmap(load, jobs)',
     "a test sets a stored reader": {
         "job.py": f'def load(p, h=True):\n    r = spark.read.option("header", h)\n    h = None\n    return r.csv(p, inferSchema=True)\nload("{PEOPLE}")',
@@ -375,6 +372,20 @@ def test_a_read_that_no_edit_is_sure_of_is_left_alone(data, fix, name):
     data.write(files if isinstance(files, dict) else {"job.py": files})
     before = data.snapshot()
     assert set(endings(fix())) == {"code-shape"} and data.snapshot() == before
+
+
+TOLD_APART = {
+    "options that differ for one path": f'def load(p, h):\n    return spark.read.csv(p, header=h, inferSchema=True)\nload("{PEOPLE}", True)\nload("{PEOPLE}", False)',
+    "infers for one caller": f'def load(p, i):\n    return spark.read.csv(p, inferSchema=i)\nload("{PEOPLE}", True)\nload("{PEOPLE}", False)',
+    "infers on one branch": f'spark.read.csv("{PEOPLE}", inferSchema=True if flip() else False)',
+}
+
+
+@pytest.mark.parametrize("name", TOLD_APART)
+def test_a_path_is_listed_for_one_set_of_options_that_the_lookup_sees(data, fix, name):
+    left = ["code-shape"] if "differ" in name else []
+    assert endings(fix({"job.py": TOLD_APART[name]})) == [PEOPLE, *left]
+    assert '"inferschema": "true"' in data.read("job.py") and endings(fix()) == left
 
 
 def test_reads_through_one_reader_are_fixed_together_or_not_at_all(fix):
