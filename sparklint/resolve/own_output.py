@@ -32,25 +32,24 @@ _SCRATCH = re.compile(
 
 
 def refuse_own_output(paths: tuple[str, ...], job: list[Module], project: Project) -> None:
-    modules = with_all_that_runs(job, project)
+    if write := write_to(paths, with_all_that_runs(job, project), project):
+        raise Skip(
+            SkipKind.WRITTEN_HERE,
+            f"the program itself writes {write.path.replace(HOLE, '*')} ({write.place})",
+            "Pass the written DataFrame's `.schema` to the read, or, for a copy or a download,"
+            " name its source: # sparklint: data=PATH",
+        )
+
+
+def write_to(paths: tuple[str, ...], modules: list[Module], project: Project) -> Write | None:
     for path in (each for given in paths for each in _spellings(given, modules, project)):
         # One at a time, since the first that meets the path spares following the others.
         plain = (_plain_outputs(module, project) for module in modules)
         by_helpers = (_Outputs([each], True) for each in helper_writes(modules, path, project))
         for outputs in chain(plain, by_helpers):
             if write := outputs.meeting(path):
-                raise Skip(
-                    SkipKind.WRITTEN_HERE,
-                    f"the program itself writes {write.path.replace(HOLE, '*')} ({write.place})",
-                    "Pass the written DataFrame's `.schema` to the read, or, for a copy or a"
-                    " download, name its source: # sparklint: data=PATH",
-                )
-
-
-def writes_to(paths: tuple[str, ...], module: Module, project: Project) -> bool:
-    """By itself, without its helpers."""
-    spellings = (each for given in paths for each in _spellings(given, [module], project))
-    return any(_plain_outputs(module, project).meeting(each) for each in spellings)
+                return write
+    return None
 
 
 def scratch_place(paths: Iterable[str], project: Project) -> str | None:
@@ -60,7 +59,7 @@ def scratch_place(paths: Iterable[str], project: Project) -> str | None:
         if name and not names_data(name) and not _WILD.search(name):
             copying = (each for each in project.modules_with("shutil") if name in each.text)
             steps = (each for each in copying if not is_test(each.path, project.root))
-            if any(writes_to((path,), each, project) for each in steps):
+            if any(write_to((path,), [each], project) for each in steps):
                 return path
             if _copied_by_scripts(project).meeting(path):
                 return path

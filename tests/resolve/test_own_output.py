@@ -96,6 +96,10 @@ STEPS = {
         "all.sh": 'sh "$HERE/bin/new.sh"',
         "bin/new.sh": "python stage.py",
     },
+    "a query in a file": {
+        "main.py": "import job\nspark.sql(Path('sql/unload.sql').read_text())",
+        "sql/unload.sql": "INSERT OVERWRITE DIRECTORY 'a.csv' USING csv TABLE t",
+    },
     "a recipe": {
         "main.py": "import subprocess, job\nsubprocess.run(['make', 'fetch'])",
         "Makefile": "fetch:\n\t@cp in/$(VENDOR).csv a.csv",

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
 from sparklint.discovery import is_test, shown
 from sparklint.errors import Skip, SkipKind
 from sparklint.reads.model import Variant
 from sparklint.reads.program import dependencies_of, with_dependencies
 from sparklint.reads.run_order import leading_to, runs_on_import
-from sparklint.resolve.own_output import writes_to
+from sparklint.resolve.own_output import write_to
 from sparklint.resolve.working_folder import is_relative
 from sparklint.source.loaders import Loading, loaders, loaders_of
 from sparklint.source.module import Module, Statement
@@ -24,7 +25,7 @@ _FAKE = re.compile(r"def (?:csv|json|xml|load|__getattr__)\(self|\.read(?:\.\w+)
 # A lookup tells a mock or a fake from Spark's reader, but not one that copies its module's name.
 _LOOKALIKE = re.compile(r"FrameReader[^\n]*autospec")
 _PLUGINS = re.compile(r"pytest_plugins\s*=\s*(?:[\[(][^\])]*|.*)")
-_STUBS_PYSPARK = re.compile(r"""(?s)(?=.*sys\.modules).*["']pyspark["'.]""")
+_STUBS_PYSPARK = re.compile(r"""(?s)(?=.*sys\.modules).*(?:["']pyspark["'.]|modules\[\w+\] *=)""")
 _WRITES_FILES = re.compile(r"""write|to_csv|copy|["'][wa]b?["']""")
 _RUNS_SCRIPTS = re.compile(r"runpy|subprocess|\bexec\b|spec_from")
 
@@ -101,6 +102,9 @@ def may_be_mocked(job: Module, project: Project) -> bool:
     def find() -> bool:
         texts = (with_support(each, project) for each in tests_of(job, project))
         others = project.remember("files with doubles", lambda: _files_with_doubles(project))
+        # A plugin can bring a kit's fake to any test.
+        if tests_of(job, project) and not all(is_test(e.path, project.root) for e in others):
+            return True
         return any(_has_double(text) or _LOOKALIKE.search(text) for text in texts) or any(
             _names(each, job) or job.path in {e.path for e in with_dependencies([each], project)}
             for each in others
@@ -147,8 +151,8 @@ def objection_of_tests(
                 reason = f"{shown(test.path)} may run this read on a stand-in for Spark's reader"
                 return Skip(SkipKind.CODE_SHAPE, reason, "Add the schema by hand, with that test")
             is_staged = any(_stages_data(text, path, key, project) for path in paths)
-            is_staged = is_staged or writes_to(paths, test, project)
-            is_staged = is_staged or any(_has_own_copy(test, path) for path in paths)
+            is_staged = is_staged or _writes_to(paths, test, project)
+            is_staged = is_staged or any(_has_own_copy(test, text, path) for path in paths)
             is_staged = is_staged or _copies_the_job(text, read.module, paths)
             if is_staged and _may_run(test, read, project):
                 reason = f"{shown(test.path)} may put its own data where this read looks"
@@ -174,10 +178,18 @@ def _copies_the_job(test: str, job: Module, paths: Sequence[str]) -> bool:
     return bool(is_beside) and "shutil" in test and job.path.name in test
 
 
-def _has_own_copy(test: Module, path: str) -> bool:
+def _writes_to(paths: tuple[str, ...], test: Module, project: Project) -> bool:
+    helpers = [
+        each for each in with_dependencies([test], project) if is_test(each.path, project.root)
+    ]
+    return write_to(paths, helpers, project) is not None
+
+
+def _has_own_copy(test: Module, support: str, path: str) -> bool:
     """For a test that changes folder, to one that has something at this relative path."""
+    path = path.removeprefix(f"{Path.cwd().as_posix()}/")
     is_plain = is_relative(path) and not re.search(r"^\.?$|\.\.|\*\*", path.strip("/"))
-    if not is_plain or not test.holds("chdir|cwd="):
+    if not is_plain or not re.search("chdir|cwd=", support):
         return False
     return any(each != test.path.parent / path for each in test.path.parent.rglob(path))
 

@@ -60,7 +60,7 @@ def _refuse_other_data(key: str, read: Read, project: Project) -> None:
         stored = project.root.rglob(key[2:].lstrip("/"))
         caught += (each.as_posix() for each in stored if is_test(each, project.root))
     if other := next((path for path in caught if is_matched(path, key)), None):
-        reason = f"the lookup's key {key} would also catch {other}"
+        reason = f"the lookup's key {key} would also catch {other} of a test or another call"
         raise Skip(
             SkipKind.CODE_SHAPE, reason, "Pass --define for its holes, or use `sparklint record`"
         )

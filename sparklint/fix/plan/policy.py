@@ -15,6 +15,7 @@ from sparklint.fix.plan.patching import has_open_options
 from sparklint.fix.plan.reflection import objection_of_reflection, objection_of_shipping
 from sparklint.fix.plan.targets import Target, undecided
 from sparklint.proof.model import Proof
+from sparklint.reads.patterns import path_pattern
 from sparklint.reads.program import whole_job
 from sparklint.resolve.own_output import blind_step, doubtful_use, scratch_place
 from sparklint.resolve.request import named_data
@@ -101,7 +102,7 @@ def plan(
             made.notes.append(
                 "only what is in the folder today is listed, so a new name will infer"
             )
-        if _has_hidden_choices(target, project):
+        if has_open_options(target.variants, project) and not is_all_shown(target.site, project):
             made.risks.append(
                 "a config file, an argument or a test chooses options that the lookup cannot see,"
                 " so it would miss a change; pass them as keywords of the read's last call"
@@ -111,6 +112,16 @@ def plan(
         except Skip as skip:
             return Plan(target, skip=skip)
     made.risks += [risk for each in proofs.values() for risk in each.risks]
+    if key := _lone_partition(target, made.proof):
+        made.risks.append(
+            f"only one value of `{key}` is there, so nothing shows that the others have its"
+            " columns; if they do, pass --unsafe-fixes"
+        )
+    if has_rival_factories(target.site, project):
+        made.risks.append(
+            "its reader comes from a method that several classes define, so it may have other"
+            " options or its own schema; pass them as keywords of the read's last call"
+        )
     if writer := merging_write(target, project):
         made.risks.append(
             f"it is written with mergeSchema at {line_name(writer)}, so it is meant to take new"
@@ -123,11 +134,18 @@ def plan(
     return made
 
 
-def _has_hidden_choices(target: Target, project: Project) -> bool:
-    if has_open_options(target.variants, project):
-        return not is_all_shown(target.site, project)
-    is_from_file = any(each.is_from_file for each in target.variants)
-    return is_from_file and has_rival_factories(target.site, project)
+def _lone_partition(target: Target, proof: Proof) -> str | None:
+    """A key such as `carrier`, whose next value may be another source and no new delivery."""
+    pattern = path_pattern(target.variants[0].paths)
+    if pattern is None or not proof.deliveries:
+        return None
+    holes = (index for index in pattern.deliveries if not pattern.continues(index))
+    for index, values in zip(holes, zip(*proof.deliveries, strict=True), strict=False):
+        key = pattern.partition_key(index)
+        is_lone = len(set(values)) == 1 and not values[0][:1].isdigit()
+        if key and is_lone and not pattern.deliveries[index].is_dated:
+            return key
+    return None
 
 
 def _doubtful_uses(target: Target, project: Project) -> list[str]:

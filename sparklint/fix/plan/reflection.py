@@ -132,7 +132,7 @@ def _reworking(job: Module, project: Project) -> Module | None:
         return [each for each in dict.fromkeys(near) if each.holds(_REWORKS_SOURCE)]
 
     name = re.escape(job.path.stem)
-    naming = rf"""{re.escape(job.path.name)}["']|defs\.{name}\b|(?s:nbimporter.*\b{name}\b)"""
+    naming = rf"""["'/]{name}(?:\.py|\.ipynb)?["']|defs\.{name}\b|(?s:nbimporter.*\b{name}\b)"""
     found = [each for each in project.remember("reworking sources", find) if each is not job]
     word = max(re.findall(r"\w+", job.path.stem), key=len, default="")
     is_named = found and word and any(each.holds(naming) for each in project.modules_with(word))

@@ -5,15 +5,16 @@ from contextlib import suppress
 from pathlib import Path
 
 from sparklint.discovery import is_test
+from sparklint.evaluate.values import HOLE
 from sparklint.reads.outputs import shell
-from sparklint.reads.outputs.writes import COMMANDS, SHELL_MAGIC, Write, file_writes
+from sparklint.reads.outputs.writes import COMMANDS, SHELL_MAGIC, SQL_WRITE, Write, file_writes
 from sparklint.reads.program import with_dependencies
 from sparklint.source.loaders import Loading, loaders
 from sparklint.source.model import SourceError
 from sparklint.source.module import Module
 from sparklint.source.namespaces import closure
 from sparklint.source.notebooks.other_code import other_code
-from sparklint.source.passages import Passage, passages_with
+from sparklint.source.passages import Passage, passages_with, text_files
 from sparklint.source.project import Project
 
 _STARTERS = (
@@ -29,6 +30,7 @@ _QUOTED = re.compile(r"""["']([^"'\n]+)["']""")
 _STEPS = re.compile(r"""(\w+)\.[{%"']""")
 _LOOP = re.compile(r"(?m)^\s*(?:for|while)\s")
 _ACTIVITY = re.compile(r"""["']path["']\s*:\s*["']([^"'\n]+)""")
+_QUERY_FILE = re.compile(r"""["'/]((?:\*|[\w-]+)\.sql)["']""")
 _QUOTED_SCRIPT = re.compile(r"""["']([\w./-]+\.(?:py|sh|ipynb))["']""")
 
 
@@ -95,11 +97,23 @@ def _is_shell(file: Passage) -> bool:
 
 
 def script_writes(module: Module, project: Project) -> list[Write]:
-    """Those of the shell scripts that the module starts, and of what starts it in a loop."""
-    return _driver_writes(module, project) + [
-        Write(path, script.name)
-        for script, text in _shell_scripts(module, project).items()
-        for path in shell.script_targets(text)
+    """Those of the scripts and queries that the module starts, and of what starts it in a loop."""
+    scripts = _shell_scripts(module, project).items()
+    return [
+        *_driver_writes(module, project),
+        *_query_writes(module, project),
+        *(Write(path, each.name) for each, text in scripts for path in shell.script_targets(text)),
+    ]
+
+
+def _query_writes(module: Module, project: Project) -> list[Write]:
+    """Those of the SQL files that the module names, if it runs queries."""
+    names = _QUERY_FILE.findall(module.text) if module.holds(r"\.sql\(") else ()
+    files = (each for name in names for each in text_files(project) if each.match(name))
+    return [
+        Write(shell.VARIABLE.sub(HOLE, path), each.name)
+        for each in dict.fromkeys(files)
+        for path in re.findall(SQL_WRITE, _text_of(each, project))
     ]
 
 

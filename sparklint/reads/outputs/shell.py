@@ -31,6 +31,12 @@ def script_targets(script: str, folder: str = "") -> Iterator[str]:
                 yield from command_targets(words, folder)
 
 
+def stages(code: str) -> bool:
+    """Whether a string in the code starts with a program that copies, unpacks or downloads."""
+    programs = f"{_COPIES.pattern}|{'|'.join(_WITH_VERBS)}|[gb]?unzip2?|tar|7za?|wget|curl"
+    return re.search(rf"""["'](?:{programs})["' ]""", code) is not None
+
+
 def of_makefile(text: str) -> str:
     """As one script that runs every recipe, and writes every target."""
     text = re.sub(r"\$\((\w+)\)", r"${\1}", text)

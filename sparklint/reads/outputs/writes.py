@@ -57,7 +57,7 @@ KNOWN_CALLS = frozenset((*_SPARK_WRITES, *_DISTINCT, *_COPIES, *COMMANDS))
 """Those of which it is known what they write."""
 _FILE_LIBRARY = re.compile(r"\b(?:shutil|fs|os)\.")
 _ONE_ARGUMENT = re.compile(r"\.(?:replace|rename)\s*\((?:[^(),]|\([^()]*\))*,?\s*\)")
-_SQL_WRITE = r"""(?i)overwrite\s+(?:local\s+)?directory\s+\\?["']([^"'\\]+)"""
+SQL_WRITE = r"""(?i)overwrite\s+(?:local\s+)?directory\s+\\?["']([^"'\\]+)"""
 SHELL_MAGIC = re.compile(r"\s*(?:!+|%+(?:sh|bash|sx|system|fs|script)\b|%(?=cp |mv ))")
 
 
@@ -103,6 +103,7 @@ def blind_steps(modules: list[Module], project: Project) -> Iterator[Site]:
     writes = (each for module in modules for each in _writes_in(module, project))
     for site in dict.fromkeys(site for site, write in writes if write.path == HOLE):
         is_staging = called_name(site.node) in (*_COPIES, *_TO_SECOND, *_TO_LAST, *_UNPACKS)
+        is_staging |= called_name(site.node) in COMMANDS and shell.stages(site.statement.text)
         if is_staging and HOLE in (e.path for e in _written(site, frozenset(modules), project)):
             yield site
 
@@ -178,7 +179,7 @@ def _targets(call: cst.Call, env: Env) -> list[str]:
         # A caller may pass a writer.
         return [HOLE] if any(each.kind.startswith("parameter") for each in inputs) else []
     if name == "sql":
-        return re.findall(_SQL_WRITE, path_text(functions.arguments(call, env).get(0)) or "")
+        return re.findall(SQL_WRITE, path_text(functions.arguments(call, env).get(0)) or "")
     if name in COMMANDS:
         return _command_targets(functions.arguments(call, env))
     path = _target(call, env)
@@ -272,7 +273,7 @@ def _magic_writes(module: Module, project: Project) -> Iterator[Write]:
     if not module.is_notebook:
         return
     for query in (each.text for each in module.source.cells if each.language == "sql"):
-        yield from (Write(each, module.path.name) for each in re.findall(_SQL_WRITE, query))
+        yield from (Write(each, module.path.name) for each in re.findall(SQL_WRITE, query))
     for statement in (each for code in module.codes for each in code.statements):
         if statement.keyword == "%" and (magic := SHELL_MAGIC.match(statement.text)):
             for line in _filled(statement.text[magic.end() :], statement, project):

@@ -137,6 +137,7 @@ MOCKED = {
         "kit.py": "class Memory:\n    def load(self, path): ...\nclass Session:\n    def __init__(self):\n        self.read = Memory()",
         "test_job.py": "import job, kit\njob.run(kit.Session())",
     },
+    "a fake that only the options of pytest load": {"kit.py": FAKE, "test_job.py": "import job"},
     "a session for dry runs": {"top.py": "import job", "main.py": f"import top\n{FAKE}"},
     "a test of a registry": {
         "registry.py": "def get(name):\n    return importlib.import_module(name)",
@@ -228,6 +229,24 @@ def test_a_tail_that_names_no_data_is_looked_up(data, fix):
     job = f"import os\npath = os.environ['ROOT'] + '/incoming/'\n{READ}"
     mapped = {"data/incoming": f"{data.root}/{PEOPLE}"}
     assert endings(fix({"job.py": job}, define=DEFINES, path_map=mapped)) == ["data/incoming"]
+
+
+BY_HELPERS = {
+    "swaps the file": ("def use(to):\n    shutil.copy(case, to)", f"helpers.use('{PEOPLE}')"),
+    "changes folder": ("def use():\n    os.chdir(RESOURCES)", "helpers.use()"),
+}
+
+
+@pytest.mark.parametrize("name", BY_HELPERS)
+def test_data_that_a_tests_helper_brings_is_seen(fix, name):
+    helper, use = BY_HELPERS[name]
+    files = {
+        "job.py": f"import os\ndef run():\n    path = os.path.abspath('{PEOPLE}')\n    {READ}",
+        "tests/helpers.py": f"import os, shutil\n{helper}",
+        "tests/test_job.py": f"import helpers, job\n{use}\njob.run()",
+        f"tests/resources/{PEOPLE}": "x",
+    }
+    assert endings(fix(files)) == ["test-data"]
 
 
 def test_a_test_that_runs_a_copy_of_the_job_is_seen(fix):
@@ -344,7 +363,7 @@ REFUSED = {
     "functions lifted from their file": {
         "job.py": RUN,
         "conftest.py": "def lift(path):\n    exec(compile(only_defs(ast.parse(path.read_text()))), {})",
-        "test_job.py": 'lift(ROOT / "job.py")',
+        "test_job.py": 'lift("job")',
     },
     "a source that is a template": {
         "job.py": f'path = "{PEOPLE}"\n{READ}',

@@ -129,6 +129,7 @@ def test_steps_that_a_loop_imports_by_name_are_one_job(fix):
         (f"subprocess.run(source['hook'], shell=True)\n{READ}", "unsafe"),
         (f"import shutil\nfor row in manifest():\n    shutil.copy(row.a, row.b)\n{READ}", "unsafe"),
         (f"import shutil\ndef keep(to):\n    shutil.copy(log, to)\nkeep('old')\n{READ}", "direct"),
+        (f"subprocess.run(['gunzip', '-f', newest()])\n{READ}", "unsafe"),
         (f"{READ}\nsubprocess.run(source['hook'], shell=True)", "direct"),
         (f"def sh(line):\n    subprocess.run(line)\nsh(['kinit', user])\n{READ}", "direct"),
     ],

@@ -261,6 +261,20 @@ def test_the_items_of_a_section_that_an_argument_picks_ask_for_that_argument(fix
     assert endings(fix({"job.py": code, "a.ini": "[dev]\npath = a.csv"})) == ["runtime-value"]
 
 
+@pytest.mark.parametrize(
+    ("values", "ending"),
+    [
+        (["dhl"], "unsafe"),
+        (["7"], "data/by=*/people.csv"),
+        (["dhl", "ups"], "data/by=*/people.csv"),
+    ],
+)
+def test_one_value_of_a_partition_says_nothing_of_the_next(fix, values, ending):
+    files = {f"data/by={each}/people.csv": PEOPLE for each in values}
+    files["job.py"] = f'{HELPER}carrier = ask()\nload(f"data/by={{carrier}}/people.csv")'
+    assert endings(fix(files, deliveries=tuple((each,) for each in values))) == [ending]
+
+
 NEWEST = {
     "sorted": 'path = sorted(glob.glob("data/*/people.csv"))[-1]',
     "by its time": 'path = max(Path("data").glob("*/*.csv"), key=os.path.getmtime)',
