@@ -35,7 +35,7 @@ class Mention(NamedTuple):
     path: Path
     statement: Statement | None = None
     is_one_of_many: bool = False
-    """It is set by a loop, or with a whole table."""
+    """A loop or a whole table may set it, under a key that is not known."""
 
 
 def mentions(keys: tuple[str, ...], project: Project) -> list[Mention]:

@@ -39,6 +39,7 @@ _TAKES_CONF = re.compile(r"(?:\.config|SparkContext|getOrCreate)\([^)]|^return\b
 _SET = re.compile("(?i)set ")
 SETS_ANY_PAIR = (
     r"""(?P<all>\.setAll\(|\.config\(map=)|(?i:conf\w*\.set|\.config)\(\s*[\w*]+\b(?!["'])"""
+    r"""|(?i:\.sql\(\s*f?["']set\s+[{%"'])"""
 )
 _SETTERS = ("config", "set", "setAll", "setConf")
 # Not where the key plainly starts otherwise, as those for storage do.
@@ -56,7 +57,7 @@ def made_in(module: Module, project: Project) -> list[Mention]:
         if "set " in module.text.lower():
             sites += calls_named(module, ("sql",), _SET)
         return [
-            Mention(key, value, module.path, _takes_effect_at(site), _sets_many(site.statement))
+            Mention(key, value, module.path, _takes_effect_at(site), _sets_many(key, site))
             for site in sites
             for key, value in on_each_path(site, _pairs, project)
             if key in ("", *KEYS)
@@ -69,6 +70,8 @@ def _takes_effect_at(setter: Site) -> Statement | None:
     """What is set on a `SparkConf` acts where that is handed on. None if it is not seen to be."""
     statement, receiver = setter.statement, receiver_of(setter.node)
     on_session = receiver and re.search(r"\.\s*conf\s*$", whole_code(receiver))
+    if re.match(r"SparkSession\s*\.builder", statement.masked) and "reate(" not in statement.masked:
+        return None  # Each `builder` is a new one.
     if called_name(setter.node) not in ("set", "setAll") or on_session:
         return statement
     name = assigned_name(statement) or re.split(r"[^\w]", statement.masked)[0]
@@ -101,7 +104,8 @@ def _pairs(call: cst.Call, env: Env) -> list[tuple[str, str | None]]:
     return [(key, text if isinstance(text, str) else None) for key, text in texts.items()]
 
 
-def _sets_many(statement: Statement) -> bool:
-    found = re.search(SETS_ANY_PAIR, statement.masked)
+def _sets_many(key: str, setter: Site) -> bool:
+    statement = setter.statement
+    found = None if key else re.search(SETS_ANY_PAIR, statement.text)
     is_looped = any(block.keyword == "for" for block in statement.blocks())
     return found is not None and (is_looped or found["all"] is not None)

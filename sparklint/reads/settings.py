@@ -1,20 +1,23 @@
 """The Spark settings that may be in force at a read."""
 
+import re
 from collections.abc import Iterator
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
+from sparklint.discovery import shown
 from sparklint.evaluate.values import Unknown
 from sparklint.reads.mentions import Mention, loose_mentions, mentions, mentions_in
 from sparklint.reads.model import Read
 from sparklint.reads.program import with_dependencies
-from sparklint.reads.run_order import RunOrder, comes_after
+from sparklint.reads.run_order import RunOrder, comes_after, leading_to, may_run_before
 from sparklint.reads.setters import INFERENCE_SETTINGS, KEYS, SETS_ANY_PAIR, made_in
 from sparklint.source.dependencies import run_target
 from sparklint.source.module import Module, Statement
-from sparklint.source.passages import passages_of
+from sparklint.source.passages import passages_of, passages_with
 from sparklint.source.project import Project
+from sparklint.source.usage import users_of
 
 _ONLY_FOR_INFERENCE = "spark.sql.timestampType"
 _OTHER_SESSION = r"\.(?:newSession\b|cloneSession\b|create\(\))|sql\(\W*(?i:reset)\W*\)"
@@ -30,8 +33,8 @@ class Settings(NamedTuple):
     """Other values that a key may have instead."""
     unknown: dict[str, Unknown]
     """Keys that may have any value."""
-    sources: dict[str, Path]
-    """For each key with other values, a file that names it."""
+    sources: dict[str, str]
+    """For each key with other values, a file that may set it."""
 
 
 def spark_settings(
@@ -70,10 +73,14 @@ def spark_settings(
             values = {value} if value else set(INFERENCE_SETTINGS[key])
             if values:
                 settings.possible.setdefault(key, set()).update(values - {base or ""})
-                settings.sources.setdefault(key, rival.path)
+                settings.sources.setdefault(key, _source_of(rival))
             else:
                 settings.unknown[key] = Unknown(f"{rival.path.name} sets it at run time")
     return settings
+
+
+def _source_of(mention: Mention) -> str:
+    return shown(mention.path) + " sets keys that are not known" * mention.is_one_of_many
 
 
 def _by_computed_keys(named: list[Mention], job: list[Module], project: Project) -> list[Mention]:
@@ -91,10 +98,10 @@ def _from_outside(job: list[Module], project: Project) -> list[Mention]:
     """A job that sets whatever it is given may get those that schedulers commonly pass."""
     modules = [each for each in with_dependencies(job, project) if each.holds(SETS_ANY_PAIR)]
     return [
-        Mention(key, value, each.path, each.statement)
+        each._replace(key=key, value=value)
         for module in modules
         for each in made_in(module, project)
-        if not each.key and each.is_one_of_many
+        if each.is_one_of_many
         for key, value in _COMMONLY_PASSED.items()
     ]
 
@@ -106,7 +113,7 @@ class _Job:
         def is_setter(statement: Statement) -> bool:
             return any(each.statement is statement for each in made_in(statement.module, project))
 
-        self._read = read
+        self._read, self._project = read, project
         self._made = made
         self._files = {module.path for module in modules}
         self._sets_unknown_key = any(not each.key for each in made)
@@ -116,10 +123,13 @@ class _Job:
 
     def may_lose_settings(self, modules: list[Module]) -> bool:
         """The read may use another session than the one that got them."""
-        read = self._read
-        stops = (each for each in read.module.mentions("stop") if each.scope is read.scope)
-        return any(module.holds(_OTHER_SESSION) for module in modules) or any(
-            each.order < read.order and not each.blocks() for each in stops
+        modules = with_dependencies(modules, self._project)
+        to_read = leading_to(self._read, modules)
+        stops = (each for module in modules for each in module.statements_with(".stop()"))
+        return (
+            any(module.holds(_OTHER_SESSION) for module in modules)
+            or any(may_run_before(leading_to(each, modules), to_read) for each in stops)
+            or self._project.remember("resets settings", lambda: _has_reset(self._project))
         )
 
     def later(self, named: list[Mention], files: set[Path]) -> list[Mention]:
@@ -135,6 +145,14 @@ class _Job:
         places = {each.statement for each in self._made if each.key == key}
         return any(step.is_own for step in self._steps if step.statement in places)
 
+    def _runs_once(self, setter: Statement) -> bool:
+        """Another call of `get_spark()` puts its builder's settings back on the session."""
+        function = setter.scope
+        if function is None or function.keyword != "def":
+            return True
+        uses = users_of(function.name, function, self._project)
+        return sum(each.keyword not in ("def", "import", "from") for each in uses) < 2
+
     def in_force(self, key: str, named: list[Mention]) -> tuple[str | None, list[Mention]]:
         """The value that is surely set before the read, and the mentions that may replace it."""
         setters = [each for each in self._made if each.key == key]
@@ -146,7 +164,7 @@ class _Job:
         else:
             last = [each for each in self._in_cells if each.key == key]
             is_own = bool(last) and self._read.scope is None
-        passed = {step.statement for step in steps}
+        passed = {e.statement for e in steps if e is steps[-1] or self._runs_once(e.statement)}
         rivals = [
             each
             for each in named
@@ -155,6 +173,12 @@ class _Job:
         ]
         values = (_spelt(key, each.value) for each in last)
         return next(filter(None, values), None), [*rivals, *last]
+
+
+def _has_reset(project: Project) -> bool:
+    found = passages_with(("reset",), project)
+    queries = (e for e in found if e.path.suffix == ".sql" or (e.cell and e.cell.language == "sql"))
+    return any(re.search(r"(?im)(?:^|;)\s*reset\s*(?:;|$)", each.text) for each in queries)
 
 
 def _spelt(key: str, value: str | None) -> str | None:

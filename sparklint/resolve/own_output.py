@@ -63,7 +63,7 @@ def scratch_place(paths: Iterable[str], project: Project) -> str | None:
                 return path
             if _copied_by_scripts(project).meeting(path):
                 return path
-        if found := _SCRATCH.fullmatch(with_slashes(path)):
+        if found := _SCRATCH.fullmatch(with_slashes(path).removeprefix(project.root.as_posix())):
             above, below = found[1] or "", found[2] or ""
             is_one_file = below and not _WILD.search(below)  # Else it may be `orders/staging`.
             if not names_data(below if is_one_file else above + below):

@@ -3,7 +3,6 @@
 import re
 from dataclasses import replace
 
-from sparklint.discovery import shown
 from sparklint.errors import Skip, SkipKind
 from sparklint.reads import program
 from sparklint.reads.model import Read, Variant
@@ -113,7 +112,7 @@ def dataset_of(read: Read, variant: Variant, project: Project) -> DataSet:
         tuple(sorted(settings.sure.items())),
         tuple(sorted(possible)),
         *job_version([module.path for module in homes], project),
-        conf_sources=tuple((key, shown(file)) for key, file in settings.sources.items()),
+        conf_sources=tuple(settings.sources.items()),
     )
     if whole:
         dataset = replace(dataset, is_feed=whole.is_feed, own_stars=whole.own_stars)

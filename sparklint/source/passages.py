@@ -25,6 +25,9 @@ _NEVER_SETTINGS = """.md .markdown .rst .adoc .html .htm .log .out .csv .tsv .ps
     .ndjson .parquet .avro .orc .crc .db .sqlite .gz .bz2 .zip .zst .snappy .tar .tgz .jar .class
     .whl .egg .pyc .so .png .jpg .jpeg .gif .svg .pdf .xls .xlsx .pptx .docx .dbc .pkl .npy .bin
     .mp4 .pbix"""
+_CONTROL_TABLE = re.compile(
+    r"(?i)(?:conf(?:ig)?|control|param\w*|setting|meta(?:data)?|source)s?\.csv$"
+)
 _NOT_OURS = NEVER_WALKED | {"site-packages", ".terraform", "_delta_log", "metastore_db"}
 _STRING = r""""(?:[^"\\\n]++|\\.)*+"|'[^'\n]*+'"""
 _HASH_COMMENT = re.compile(rf"{_STRING}|(?P<comment>(?<!\S)#.*|^[ \t]*(?:;|//|--\s).*)", re.M)
@@ -111,7 +114,8 @@ def _text_files(top: Path) -> Iterator[Path]:
         kinds = {name: os.path.splitext(name)[1].lower() for name in sorted(names)}
         counts = Counter(kinds.values())
         left_out = never | {kind for kind in _MAY_BE_DATA if counts[kind] > _MOST_OF_A_KIND}
-        yield from (Path(folder, name) for name, kind in kinds.items() if kind not in left_out)
+        own = (e for e, kind in kinds.items() if kind not in left_out or _CONTROL_TABLE.search(e))
+        yield from (Path(folder, name) for name in own)
 
 
 def _plain_bytes(path: Path, largest: int = _LARGEST) -> bytes:

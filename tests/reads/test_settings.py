@@ -34,6 +34,7 @@ SURE = {
     "in the function": {"job.py": f"def run(spark):\n    {SET}    {READ}", "main.py": OTHER},
     "from a dict": {"job.py": f'CONF = {{"{KEY}": "LEGACY"}}\nspark = SparkSession.builder.config(map=CONF).getOrCreate()\n{READ}'},
     "through a SparkConf": {"job.py": f"conf = SparkConf()\n{ON_CONF}{START}{READ}"},
+    "stopped afterwards": {"job.py": f"{SET}try:\n    {READ}finally:\n    spark.stop()"},
     "sql": {"job.py": f'spark.sql("SET {KEY}=LEGACY")\n{READ}'},
     "imported": {"job.py": f"from session import spark\n{READ}", "session.py": SET},
     "called": {"job.py": f"from session import start\nspark = start()\n{READ}", "session.py": f"def start():\n    {SET}    return spark\n"},
@@ -50,6 +51,11 @@ POSSIBLE = {
     "on a SparkConf too late": {"job.py": f"conf = SparkConf()\n{START}{ON_CONF}{READ}"},
     "other session": {"job.py": "other = spark.newSession()\n" + SET.replace("spark.conf", "other.conf") + READ},
     "stopped session": {"job.py": f"{SET}spark.stop()\nspark = start()\n{READ}"},
+    "stopped by a helper": {"job.py": f"from session import restart\n{SET}spark = restart()\n{READ}", "session.py": "def restart():\n    spark.stop()"},
+    "reset by a query's file": {"job.py": SET + READ, "steps/a.sql": "SELECT 1;\nRESET;"},
+    "a builder that is thrown away": {"job.py": SET.replace("spark.conf.set", "SparkSession.builder.config") + READ},
+    "a loop of queries": {"job.py": f'for row in rows():\n    spark.sql(f"SET {{row.key}}={{row.value}}")\n{READ}'},
+    "a table of sources": {"meta/sources.csv": f"name,pre_sql\norders,SET {KEY}=LEGACY\n"},
     "all reset": {"job.py": f'{SET}spark.sql("RESET")\n{READ}'},
     "branch": {"job.py": f"if old:\n    {SET}{READ}"},
     "next round": {"job.py": f"for _ in range(2):\n    {READ}    {SET}"},
@@ -121,6 +127,12 @@ def test_what_sets_nothing(box, name):
 def test_a_caller_may_replace_what_the_module_set(box):
     files = {"job.py": f"{SET}def run(spark):\n    {READ}", "main.py": f"import job\n{OTHER}"}
     assert policy(box, files) == ("LEGACY", ["CORRECTED"])
+
+
+def test_a_builder_that_runs_again_may_put_its_setting_back(box):
+    job = f"from session import start, audit\nstart()\n{SET}audit()\n{READ}"
+    session = f"def start():\n    {OTHER}def audit():\n    log(start().version if on else '')"
+    assert policy(box, {"job.py": job, "session.py": session}) == ("LEGACY", ["CORRECTED"])
 
 
 def test_a_later_setting_counts_whatever_the_config_says(box):
