@@ -18,7 +18,7 @@ TEXT_METHODS = _words(
 METHODS = TEXT_METHODS - {"format"} | _words(
     """get items keys values copy index count union intersection difference issubset issuperset
     isdisjoint sections has_section has_option getboolean getint getfloat write _asdict _replace
-    model_dump     fieldNames jsonValue simpleString toDDL treeString"""
+    model_dump fieldNames jsonValue simpleString toDDL treeString"""
 )
 """They only look at the object that they are called on."""
 

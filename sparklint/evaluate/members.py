@@ -230,15 +230,9 @@ def _method(owner: Value, name: str, node: cst.Call, env: Env) -> Value:
         return config_files.text_of(owner.path, env)
     if name in ("get", "pop", "setdefault", "getboolean") and not isinstance(owner, Items):
         key = arguments.get(0, "key")
-        default, receiver = (
-            arguments.find(1, "default", "fallback") or entry(None),
-            receiver_of(node),
-        )
-        if (
-            name == "get"
-            and receiver
-            and (picked := dispatch.picked(owner, key, default, receiver, env))
-        ):
+        default = arguments.find(1, "default", "fallback") or entry(None)
+        receiver = receiver_of(node) if name == "get" else None
+        if receiver and (picked := dispatch.picked(owner, key, default, receiver, env)):
             return picked.value()
         found_item = item(owner, key, default)
         return config_files.as_boolean(found_item) if name == "getboolean" else found_item

@@ -6,7 +6,7 @@ from dataclasses import replace
 import libcst as cst
 
 from sparklint.evaluate.budget import FOR_RULES, OverBudget, budget_of
-from sparklint.evaluate.calls import callers, functions
+from sparklint.evaluate.calls import callers, parameters
 from sparklint.evaluate.explore import explore
 from sparklint.evaluate.expressions import evaluate
 from sparklint.evaluate.trial import MAX_STEPS, Trial
@@ -47,7 +47,7 @@ def reached_by(read: Read, way: Sequence[Site], project: Project, detailed: bool
         frames = [trial.frame(each.module, each.scope) for each in called]
         for frame, caller in reversed(list(zip(frames, way, strict=True))):
             frame.has_chosen_caller = True
-            functions.enter_from(caller, frame, trial)
+            parameters.enter_from(caller, frame, trial)
         return variant_of(site, call, trial, detailed)
 
     with budget_of(project).limited(FOR_RULES):

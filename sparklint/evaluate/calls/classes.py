@@ -6,7 +6,7 @@ from dataclasses import replace
 import libcst as cst
 
 from sparklint.evaluate import members
-from sparklint.evaluate.calls import callers, functions, records
+from sparklint.evaluate.calls import callers, functions, parameters, records
 from sparklint.evaluate.doubts import interference, unseen, watch
 from sparklint.evaluate.libraries import runtime
 from sparklint.evaluate.objects import Class, Function, Instance
@@ -211,7 +211,7 @@ def _deferred_arguments(method: Function, instance: Instance, inside: Env) -> di
     def argument(name: str) -> Value:
         given = _constructor_arguments(instance, inside)
         called = functions.enter(method, given, inside, statement) if given else None
-        return functions.parameter(name, called or trial.after(statement.module, statement))
+        return parameters.parameter(name, called or trial.after(statement.module, statement))
 
     def lazily(name: str) -> Entry:
         return Entry(Lazy(lambda: argument(name)))
@@ -236,7 +236,7 @@ def actual(instance: Instance, env: Env) -> Instance:
     if frame is None or frame.scope is None or not trial.follows_callers:
         return instance
     if frame.scope.name != "__init__":
-        functions.choose_caller(frame, trial)
+        parameters.choose_caller(frame, trial)
     if frame.caller and frame.arguments:
         receiver = next(iter(frame.arguments.values())).value()
         if isinstance(receiver, Instance) and receiver.method is not frame:

@@ -1,20 +1,18 @@
-"""Calls into the project's functions, and from a function out to its callers."""
+"""Calls into the project's functions."""
 
 import re
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
-from itertools import dropwhile
 
 import libcst as cst
 
-from sparklint.evaluate import looks, members
-from sparklint.evaluate.calls import callers, classes, generators, handed, registries
-from sparklint.evaluate.doubts import unseen, watch
+from sparklint.evaluate import looks
+from sparklint.evaluate.calls import generators, registries
+from sparklint.evaluate.doubts import watch
 from sparklint.evaluate.libraries import command_line, runtime
-from sparklint.evaluate.libraries.reader import Reader
 from sparklint.evaluate.objects import Class, Function
-from sparklint.evaluate.scopes import control, rounds, running
-from sparklint.evaluate.trial import DeadEnd, Env, Frame, Trial
+from sparklint.evaluate.scopes import rounds, running
+from sparklint.evaluate.trial import Env, Frame, Trial
 from sparklint.evaluate.values import (
     NO_GUESS,
     Arguments,
@@ -23,7 +21,6 @@ from sparklint.evaluate.values import (
     Items,
     Key,
     Lazy,
-    SparkType,
     Table,
     Thunk,
     Unknown,
@@ -35,10 +32,9 @@ from sparklint.evaluate.values import (
 from sparklint.source.location import Site
 from sparklint.source.module import Statement
 from sparklint.source.project import Project
-from sparklint.source.syntax import called_name, dotted
+from sparklint.source.syntax import called_name
 
 MAX_CALL_DEPTH = 12
-_SHORT_WAY = 3
 _TRANSPARENT = re.compile(
     r"@\s*(?:(?:abc|functools|typing)\.)?"
     r"(?:(?:static|class|abstract)method|(?:cached_)?property|(?:lru_)?cache|wraps|override|final)\b"
@@ -92,24 +88,24 @@ def signature(function: Statement) -> cst.Parameters:
     return node.params if isinstance(node, cst.FunctionDef) else cst.Parameters()
 
 
-def _declared(function: Statement) -> dict[str, cst.Param]:
+def declared(function: Statement) -> dict[str, cst.Param]:
     return looks.parameters(signature(function))
 
 
 def has_parameter(function: Statement, name: str) -> bool:
-    return name in function.masked and name in _declared(function)
+    return name in function.masked and name in declared(function)
 
 
 def parameter_names(function: Statement) -> list[str]:
-    return list(_declared(function))
+    return list(declared(function))
 
 
-def _is_schema_name(name: str) -> bool:
+def is_schema_name(name: str) -> bool:
     return "schema" in name.lower() and "infer" not in name.lower()
 
 
 def first_parameter(function: Statement) -> str | None:
-    return next(iter(_declared(function)), None)
+    return next(iter(declared(function)), None)
 
 
 def class_of_receiver(name: str | None, method: Statement | None) -> Class | None:
@@ -152,12 +148,12 @@ def runs_later(function: Statement) -> bool:
     )
 
 
-def _default(function: Statement, name: str, trial: Trial) -> Entry | None:
-    default = _declared(function)[name].default
+def default_of(function: Statement, name: str, trial: Trial) -> Entry | None:
+    default = declared(function)[name].default
     return trial.before(function).lazily(default) if default else None
 
 
-def _bind(function: Function, given: Arguments, trial: Trial) -> dict[str, Entry]:
+def bind(function: Function, given: Arguments, trial: Trial) -> dict[str, Entry]:
     parameters = signature(function.statement)
     passed = given.positional[:-1] if given.further else given.positional
     values = [function.receiver, *passed] if function.receiver else list(passed)
@@ -167,9 +163,9 @@ def _bind(function: Function, given: Arguments, trial: Trial) -> dict[str, Entry
     for place, name in enumerate(names[len(values) :]):
         if given.further and name not in named:
             word = partial(given.further, place)
-            named[name] = _or_default(word, _default(function.statement, name, trial))
+            named[name] = _or_default(word, default_of(function.statement, name, trial))
     for name in (*names[len(values) :], *(each.name.value for each in parameters.kwonly_params)):
-        default = _default(function.statement, name, trial)
+        default = default_of(function.statement, name, trial)
         bound[name] = named.pop(name) if name in named else _not_passed(name, default, given.rest)
     if isinstance(parameters.star_arg, cst.Param):
         more = Items(tuple(values[len(names) :]), "tuple")
@@ -192,7 +188,7 @@ def _or_default(word: Thunk, default: Entry | None) -> Entry:
 
 def _not_passed(name: str, default: Entry | None, rest: Unknown | None) -> Entry:
     # An unknown `**` is taken not to hold a schema.
-    if default and (not rest or (_is_schema_name(name) and default.value() is None)):
+    if default and (not rest or (is_schema_name(name) and default.value() is None)):
         return default
     why = rest or Unknown(f"a call gives no `{name}`")
     return Entry(
@@ -211,7 +207,7 @@ def enter(function: Function, given: Arguments, env: Env, place: Hashable) -> En
         statement.module,
         statement,
         key=(place, env.trial.calls),
-        arguments=_bind(function, given, env.trial),
+        arguments=bind(function, given, env.trial),
         closure=function.closure,
         entered_from=env,
         depth=env.frame.depth + 1,
@@ -259,117 +255,3 @@ def _returned(function: Function, given: Arguments, env: Env, place: Hashable) -
     if any(each.keyword == "raise" for each in own):
         return Unknown(f"`{statement.name}()` raises")
     return None
-
-
-def parameter(name: str, env: Env) -> Value:
-    frame, trial = env.frame, env.trial
-    function = frame.scope
-    assert function
-    if frame.arguments is None and (own := classes.own_receiver(name, frame)):
-        return own
-    choose_caller(frame, trial)
-    if frame.arguments is None:
-        return _without_caller(function, name, env)
-    value = frame.arguments[name].value()
-    if isinstance(value, Unknown) and _is_schema_name(name) and value.guess is NO_GUESS:
-        return SparkType(None)
-    return value.shared() if isinstance(value, Reader) and frame.caller else value
-
-
-def _without_caller(function: Statement, name: str, env: Env) -> Value:
-    written = _declared(function)[name]
-    if written.star == "**":
-        return Table({}, Unknown(f"no caller of `{function.name}()` shows what `**{name}` holds"))
-    annotation = written.annotation and dotted(written.annotation.annotation)
-    if annotation and annotation.endswith("DataFrameReader"):
-        why = Unknown(f"the reader `{name}` comes from the caller")
-        return Reader(Site(function, written), rest=why, is_shared=True)
-    default = _default(function, name, env.trial)
-    guess = default.value() if default else NO_GUESS
-    if env.trial.is_hypothetical:
-        return Unknown(f"`{name}` comes from the caller", guess=guess)
-    return runtime.given(env, name, f"parameter of {function.name}()", guess)
-
-
-def choose_caller(frame: Frame, trial: Trial) -> None:
-    """Take one of the calls to this frame's function as the one that is running."""
-    function = frame.scope
-    if frame.arguments is not None or frame.has_chosen_caller or not trial.follows_callers:
-        return
-    assert function
-    frame.has_chosen_caller = True
-    if function.is_decorated("(?:click|command|callback|fixture)"):
-        return  # A framework passes the arguments, whatever the call in the code says.
-    chosen = [each for each in trial.frames.values() if each.has_chosen_caller]
-    active = {each.scope for each in chosen if _is_called_from(each, frame)}
-    further = unseen.further_calls(function, trial) if trial.is_cautious else []
-    statements = callers.mentions_of(function, trial.project)
-    statements = list(dict.fromkeys([*statements, *(each.statement for each in further)]))
-
-    def calls_in(statement: Statement) -> list[Site]:
-        more = [each for each in further if each.statement is statement]
-        return callers.calls_in(statement, function, trial) + more
-
-    if trial.caller_modules is not None:
-        statements = [each for each in statements if each.module in trial.caller_modules]
-    if len(chosen) > (MAX_CALL_DEPTH if trial.caller_modules is None else _SHORT_WAY):
-        return
-    is_recursive = any(
-        each.scope in active and calls_in(each)
-        for each in (statements if trial.is_cautious else ())
-    )
-    # Those after the first real call are only parsed if a path gets to them.
-    statements = list(
-        dropwhile(
-            lambda each: each.scope in active or not calls_in(each),
-            statements,
-        )
-    )
-    if not statements:
-        return
-    # The read's own function gets one more path, for the callers that we cannot see.
-    imagined = int(function is trial.start)
-    # If the project itself may call it in other ways, a last path has unknown arguments.
-    hidden = int(trial.is_cautious and (is_recursive or unseen.is_called_unseen(function, trial)))
-    index = trial.choose(("caller", function), imagined + len(statements) + hidden) - imagined
-    trial.is_hypothetical |= index < 0
-    if index not in range(len(statements)):
-        return
-    sites = calls_in(statements[index])
-    if not sites or statements[index].scope in active:
-        raise DeadEnd
-    enter_from(sites[trial.choose(("call", function), len(sites))], frame, trial)
-
-
-def enter_from(site: Site, frame: Frame, trial: Trial) -> None:
-    """Give the frame of a function the arguments of the call at `site`."""
-    function = frame.scope
-    assert function and isinstance(site.node, cst.Call)
-    there = control.env_at(site, trial.before(site.statement))
-    target = members.callee(site.node, there)
-    by_pool = handed.handed_in(site.node)
-    run = by_pool and handed.function_run_by(site.node, there)
-    if by_pool and run and run.statement is function:
-        target, given = run, handed.arguments(by_pool, there)
-        there = there._replace(is_deferred=True)
-    else:
-        given = None
-    if isinstance(target, Class):
-        target = Function(function, receiver=entry(classes.own_instance(frame)))
-    if isinstance(target, Unknown) and trial.is_cautious:
-        return
-    if not isinstance(target, Function) or target.statement is not function:
-        raise DeadEnd
-    frame.arguments = _bind(target, given or arguments(site.node, there), trial)
-    frame.caller = site
-    frame.entered_from = there._replace(is_deferred=there.is_deferred or runs_later(function))
-    trial.via.append(site)
-
-
-def _is_called_from(inner: Frame, outer: Frame) -> bool:
-    """Whether the callers chosen so far lead from one frame out to the other."""
-    for _ in range(MAX_CALL_DEPTH + 1):
-        if inner is outer or inner.entered_from is None:
-            break
-        inner = inner.entered_from.frame
-    return inner is outer

@@ -114,10 +114,10 @@ def _to_handed_function(trail: Trail, spot: Spot, call: cst.Call) -> bool:
     if not is_plain or any(isinstance(each, Function | Class) for each in own):
         return False
     trail.keep(spot.hold)
-    is_taken_apart = by_pool.maps and not getattr(looks.parent(spot.site), "star", "")
+    least = 1 if by_pool.maps and not getattr(looks.parent(spot.site), "star", "") else 0
     for function in targets:
         for each in looks.parameters(functions.signature(function)).values():
-            for depth in range(is_taken_apart, min(len(spot.route), 2) + 1):
+            for depth in range(least, min(len(spot.route), 2) + 1):
                 route = (None,) * bool(each.star) + spot.route[depth:]
                 holders.enter_parameter(trail, function, each, route, spot.hold.lent())
     return True

@@ -127,18 +127,16 @@ def _on_attribute(owner: Class, name: str, trial: Trial) -> Iterator[Doubt]:
             stores.append(each)
         else:
             yield _also_set(f".{name}", each, True)
-    if re.fullmatch(r"__\w*[^_]", name):
-        homes = [
-            e.statement
-            for e in ancestry
-            if any(map(e.statement.encloses, e.statement.module.mentions(name)))
-        ]
-        if len(homes) > 1:
-            yield Doubt(Unknown(f"`{name}` is private to each of several classes"), False)
+    if re.fullmatch(r"__\w*[^_]", name) and sum(_spells(each, name) for each in ancestry) > 1:
+        yield Doubt(Unknown(f"`{name}` is private to each of several classes"), False)
     if stores and not _is_set_in_order(name, stores, owner, initialiser, trial):
         yield _also_set(f".{name}", stores[-1], True)
     if why := oddity(owner, trial):
         yield Doubt(Unknown(f"`{owner.statement.name}` {why}"), spares_code=True)
+
+
+def _spells(owner: Class, name: str) -> bool:
+    return any(map(owner.statement.encloses, owner.statement.module.mentions(name)))
 
 
 def oddity(owner: Class, trial: Trial) -> str | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sparklint.discovery import Patterns
-from sparklint.evaluate.calls import functions
+from sparklint.evaluate.calls import parameters
 from sparklint.evaluate.trial import Env, Trial
 from sparklint.evaluate.values import Lazy
 from sparklint.source.defines_taken import names_taken
@@ -48,5 +48,5 @@ def _files(env: Env) -> Iterator[Path]:
         yield env.frame.caller.statement.module.path
     yield from (start.module.path, env.frame.module.path)
     if start.scope and start.scope.keyword == "def":
-        functions.choose_caller(start, env.trial)
+        parameters.choose_caller(start, env.trial)
     yield from [site.statement.module.path for site in env.trial.via]

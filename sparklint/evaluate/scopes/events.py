@@ -47,7 +47,7 @@ def _wildcards(module: Module) -> list[Statement]:
     return [
         *(each for each in stars if each.masked.endswith("*")),
         *(each for each in runs if each.masked.startswith("%run")),
-        *module.statements_with("%store -r"),
+        *(each for each in module.statements_with("%store -r") if each.keyword == "%"),
     ]
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from sparklint.evaluate import members
-from sparklint.evaluate.calls import functions, registries
+from sparklint.evaluate.calls import functions, parameters, registries
 from sparklint.evaluate.doubts import interference, references
 from sparklint.evaluate.doubts.trail import Variable
 from sparklint.evaluate.libraries import runtime
@@ -96,7 +96,7 @@ def _on_entry(name: str, env: Env) -> Value:
     if scope.keyword == "class":
         return _in_frame(name, env.trial.before(scope))
     if functions.has_parameter(scope, name):
-        return functions.parameter(name, env)
+        return parameters.parameter(name, env)
     if is_local(name, scope, env.trial.project):
         return UNBOUND
     outer = next((each for each in scope.ancestors() if each.keyword == "def"), None)
@@ -113,7 +113,7 @@ def _on_entry(name: str, env: Env) -> Value:
     is_data = env.trial.is_cautious and not isinstance(value, Class | Function | External | Package)
     doubt = interference.by_other_notebooks(name, frame.module, env.trial) if is_data else None
     if value is UNBOUND or doubt:
-        functions.choose_caller(frame, env.trial)
+        parameters.choose_caller(frame, env.trial)
         if start := _start_of_call(frame, env):
             return _in_frame(name, start)
     return doubt.cast_on(value, env.trial) if doubt and value is not UNBOUND else value

@@ -9,7 +9,6 @@ from sparklint.discovery import is_test
 from sparklint.edit import chains
 from sparklint.errors import Skip, SkipKind
 from sparklint.fix.plan.given import Given, given_in, is_all_shown, is_chain_stale
-from sparklint.fix.plan.job_tests import may_be_mocked
 from sparklint.fix.plan.own_source import names_its_data
 from sparklint.fix.plan.patching import has_open_options
 from sparklint.fix.plan.sharing import (
@@ -18,6 +17,7 @@ from sparklint.fix.plan.sharing import (
     serves_later_reads,
     shared_reader,
 )
+from sparklint.fix.plan.stand_ins import may_be_mocked
 from sparklint.reads.model import FOR_INFERENCE, Read, Variant, parsing_options
 from sparklint.reads.program import whole_job
 from sparklint.reads.values import Unknown
@@ -155,9 +155,8 @@ def _refuse_lookup(read: Read, project: Project) -> None:
         raise _shape("the read's schema is a positional argument", "Pass it as `schema=`")
     if any(serves_later_reads(read.site, each, project) for each in read.variants):
         raise shared_reader()
-    if not is_all_shown(read.site, project) and _callers_set_the_chain(
-        read.all_variants, read.site
-    ):
+    is_hidden = not is_all_shown(read.site, project)
+    if is_hidden and _callers_set_the_chain(read.all_variants, read.site):
         _refuse_unseen_callers(read.site, project)
         _refuse_other_options_in_tests(read)
 
@@ -176,10 +175,12 @@ def _callers_set_the_chain(variants: Sequence[Variant], read: Site) -> bool:
     )
 
 
-def _refuse_other_options_in_tests(read: Read) -> None:
-    def asked(variant: Variant) -> object:
-        return variant.format_name, infers(variant), parsing_options(variant)
+def asked(variant: Variant) -> object:
+    """All that a call asks of Spark, apart from the path."""
+    return variant.format_name, infers(variant), *sorted(parsing_options(variant).items())
 
+
+def _refuse_other_options_in_tests(read: Read) -> None:
     known = [each for each in read.variants if isinstance(each.paths, tuple)]
     own = {each.paths: asked(each) for each in known if not each.is_for_tests}
     if any(each.is_for_tests and own.get(each.paths, asked(each)) != asked(each) for each in known):

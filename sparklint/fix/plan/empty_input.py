@@ -79,7 +79,5 @@ def _only_looks(module: Module, project: Project) -> bool:
     return not any(
         other is not module
         and (quoted.search(other.text) or module in dependencies(other, project))
-        for other in project.modules_with(
-            max(re.findall(r"\w+", module.path.stem) or [""], key=len)
-        )
+        for other in project.modules_with(module.path.stem)
     )

@@ -82,8 +82,7 @@ def may_be_set(keys: list[str], module: Module, project: Project) -> bool:
         return True
     return any(
         _SETS_INPUT.search(statement.text)
-        for key in keys
-        if (word := max(re.findall(r"\w+", key), key=len, default=""))
-        for other in project.modules_with(word)
+        for key in filter(None, keys)
+        for other in project.modules_with(key)
         for statement in other.statements_with(key)
     )

@@ -7,22 +7,14 @@ from typing import Literal
 
 from sparklint.errors import Skip
 from sparklint.fix.plan.empty_input import InputGuard, input_guard
-from sparklint.fix.plan.given import has_rival_factories, is_all_shown, shown_options
-from sparklint.fix.plan.job_tests import objection_of_tests
+from sparklint.fix.plan.failing_tests import objection_of_tests
+from sparklint.fix.plan.given import shown_options
 from sparklint.fix.plan.keys import fitted_key
-from sparklint.fix.plan.merge_schema import merging_write
-from sparklint.fix.plan.patching import has_open_options
 from sparklint.fix.plan.reflection import objection_of_reflection, objection_of_shipping
+from sparklint.fix.plan.risks import risks_in_code
 from sparklint.fix.plan.targets import Target, undecided
 from sparklint.proof.model import Proof
-from sparklint.reads.patterns import path_pattern
-from sparklint.reads.program import whole_job
-from sparklint.resolve.own_output import blind_step, doubtful_use, scratch_place
-from sparklint.resolve.request import named_data
-from sparklint.secrets import redact
-from sparklint.source.location import line_name
 from sparklint.source.project import Project
-from sparklint.source.syntax import called_name
 from sparklint.storage.dataset import DataSet
 
 Status = Literal["fixed", "unsafe", "skipped"]
@@ -102,76 +94,16 @@ def plan(
             made.notes.append(
                 "only what is in the folder today is listed, so a new name will infer"
             )
-        if has_open_options(target.variants, project) and not is_all_shown(target.site, project):
-            made.risks.append(
-                "a config file, an argument or a test chooses options that the lookup cannot see,"
-                " so it would miss a change; pass them as keywords of the read's last call"
-            )
         try:
             target.key = fitted_key(target.key, target.variants[0], made.proof.deliveries)
         except Skip as skip:
             return Plan(target, skip=skip)
     made.risks += [risk for each in proofs.values() for risk in each.risks]
-    if key := _lone_partition(target, made.proof):
-        made.risks.append(
-            f"only one value of `{key}` is there, so nothing shows that the others have its"
-            " columns; if they do, pass --unsafe-fixes"
-        )
-    if has_rival_factories(target.site, project):
-        made.risks.append(
-            "its reader comes from a method that several classes define, so it may have other"
-            " options or its own schema; pass them as keywords of the read's last call"
-        )
-    if writer := merging_write(target, project):
-        made.risks.append(
-            f"it is written with mergeSchema at {line_name(writer)}, so it is meant to take new"
-            " columns, and a schema would stop them"
-        )
-    made.risks += [] if target.recorded else _doubtful_uses(target, project)
+    made.risks += risks_in_code(target, made.proof, project)
     if policy.guards:
         _add_guards(made, project)
     made.risks = list(dict.fromkeys(made.risks))
     return made
-
-
-def _lone_partition(target: Target, proof: Proof) -> str | None:
-    """A key such as `carrier`, whose next value may be another source and no new delivery."""
-    pattern = path_pattern(target.variants[0].paths)
-    if pattern is None or not proof.deliveries:
-        return None
-    holes = (index for index in pattern.deliveries if not pattern.continues(index))
-    for index, values in zip(holes, zip(*proof.deliveries, strict=True), strict=False):
-        key = pattern.partition_key(index)
-        is_lone = len(set(values)) == 1 and not values[0][:1].isdigit()
-        if key and is_lone and not pattern.deliveries[index].is_dated:
-            return key
-    return None
-
-
-def _doubtful_uses(target: Target, project: Project) -> list[str]:
-    paths = tuple(path for written in target.data.values() for path in written)
-    is_named = named_data(target.read.place, project) is not None
-    if not is_named and (scratch := scratch_place(paths, project)):
-        return [
-            f"{redact(scratch)} looks like a scratch file that may hold any data set; if it is"
-            " always this one, say so: # sparklint: data=PATH"
-        ]
-    job = [*dict.fromkeys(e for v in target.variants for e in whole_job(target.read, v, project))]
-    if not is_named and (step := blind_step(target.site.statement, job, project)):
-        return [
-            f"`{called_name(step.node)}` at {line_name(step.statement)} may put files anywhere"
-            " before the read; if the path always holds this data set, say so:"
-            " # sparklint: data=PATH"
-        ]
-    sites = (target.site, *(site for each in target.variants for site in each.via))
-    reads = list(dict.fromkeys(each.statement for each in sites))
-    call = doubtful_use(paths, reads, job, project)
-    if call is None:
-        return []
-    return [
-        f"`{called_name(call.node)}` at {line_name(call.statement)} gets this path before the"
-        " read, and may change what is there"
-    ]
 
 
 def _shown(target: Target, data: DataSet, project: Project) -> dict[str, str | None]:

@@ -134,8 +134,7 @@ def _reworking(job: Module, project: Project) -> Module | None:
     name = re.escape(job.path.stem)
     naming = rf"""["'/]{name}(?:\.py|\.ipynb)?["']|defs\.{name}\b|(?s:nbimporter.*\b{name}\b)"""
     found = [each for each in project.remember("reworking sources", find) if each is not job]
-    word = max(re.findall(r"\w+", job.path.stem), key=len, default="")
-    is_named = found and word and any(each.holds(naming) for each in project.modules_with(word))
+    is_named = found and any(each.holds(naming) for each in project.modules_with(job.path.stem))
     return found[0] if is_named else None
 
 
@@ -163,10 +162,8 @@ def listing_names(module: Module, project: Project, by: str = "") -> Statement |
     for word in ("globals", "locals", "vars", "dir", "modules"):
         if found := next((e for m in takers for e in m.mentions(word) if _lists_own(e)), None):
             return found
-    name, functions = (
-        module.path.stem,
-        "|".join(filter(None, ("getmembers|vars|dir|from_object", by))),
-    )
+    name = module.path.stem
+    functions = "|".join(filter(None, ("getmembers|vars|dir|from_object", by)))
     if not name.isidentifier():
         return None
     lists = re.compile(rf"\b(?:{functions})\(\s*[\w.]*\b{name}\s*[,)]|\b{name}\.__dict__")

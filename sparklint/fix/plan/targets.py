@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from sparklint.errors import Skip, SkipKind
-from sparklint.fix.plan.choice import is_direct
+from sparklint.fix.plan.choice import asked, is_direct
 from sparklint.fix.plan.given import is_all_shown, shown_to_lookup
 from sparklint.fix.plan.keys import key_of
 from sparklint.reads.lookups import entries_of
@@ -111,8 +111,7 @@ def _told_apart(variants: list[Variant]) -> list[list[Variant]]:
     """By their options, where it is the callers that choose those and not a run-time value."""
     groups: dict[object, list[Variant]] = {}
     for each in variants:
-        options = sorted(parsing_options(each).items())
-        groups.setdefault((each.format_name, infers(each), *options), []).append(each)
+        groups.setdefault(asked(each), []).append(each)
     is_open = any(
         e.undecided or e.other_options or "?" in parsing_options(e).values() for e in variants
     )

@@ -15,8 +15,8 @@ from sparklint.edit.readback import refusal
 from sparklint.edit.splice import Splice
 from sparklint.edit.style import indent_unit, quote_in, usual_quote
 from sparklint.fix.plan.empty_input import InputGuard
-from sparklint.fix.plan.job_tests import may_lack_pyspark
 from sparklint.fix.plan.policy import Plan
+from sparklint.fix.plan.stand_ins import may_lack_pyspark
 from sparklint.fix.write import naming, templates
 from sparklint.fix.write.names import Names, function_meaning
 from sparklint.fix.write.schemas_module import OutOfReach, import_name

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from sparklint.discovery import is_test
@@ -109,7 +110,10 @@ def script_writes(module: Module, project: Project) -> list[Write]:
 def _query_writes(module: Module, project: Project) -> list[Write]:
     """Those of the SQL files that the module names, if it runs queries."""
     names = _QUERY_FILE.findall(module.text) if module.holds(r"\.sql\(") else ()
-    files = (each for name in names for each in text_files(project) if each.match(name))
+    queries = project.remember(
+        "SQL files", lambda: [each for each in text_files(project) if each.suffix == ".sql"]
+    )
+    files = (each for name in names for each in queries if fnmatchcase(each.name, name))
     return [
         Write(shell.VARIABLE.sub(HOLE, path), each.name)
         for each in dict.fromkeys(files)
