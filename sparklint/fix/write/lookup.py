@@ -1,5 +1,6 @@
 """The lookup rewrite: the read stays as it is, and listed paths get their schema."""
 
+import re
 from collections.abc import Sequence
 
 import libcst as cst
@@ -14,7 +15,7 @@ from sparklint.fix.write.definitions import FixEditor
 from sparklint.fix.write.templates import UNGUARDED, guarded, lookup_template
 from sparklint.reads.model import Keyword
 from sparklint.schema.text import literal
-from sparklint.source.bindings import binds, parameters
+from sparklint.source.bindings import binds
 from sparklint.source.location import Site
 from sparklint.source.masking import opening_bracket
 from sparklint.source.module import Statement
@@ -42,7 +43,7 @@ def write_lookup(plans: Sequence[Plan], editor: FixEditor) -> None:
     if table:
         _extend(table, entries, editor)
         if guard and (line := _unguarded_line(read)) and line.scope:
-            load = parameters(line.scope)[1]
+            load = re.findall(r"[(,]\s*(\w+)", line.scope.masked)[1]
             code = guarded(editor.definitions.input_guard(line, guard, plans), load)
             editor.add(line, Splice(line.code.cell, line.start, line.end, code))
         return

@@ -90,6 +90,13 @@ def test_a_second_fix_adds_the_guard_that_a_script_has_come_to_need(data, fix):
     assert job.count("def read_known") == job.count("return require_input(_load(") == 1
 
 
+def test_that_guard_uses_the_names_of_the_helper_that_is_there(data, fix):
+    fix({"job.py": f'{HELPER}load("{PEOPLE}")\n'})
+    earlier = data.read("job.py").replace("_load, path", "_load, /, path").replace("_load", "call")
+    fix({"job.py": f"{earlier}{ADDED}sales.write.save('t')\n"})
+    assert "return require_input(call(path" in data.read("job.py")
+
+
 def test_a_lookup_that_misses_a_new_parameter_gets_no_entry(data, fix):
     fix({"job.py": f'{HELPER}load("{PEOPLE}")\n'})
     edited = data.read("job.py").replace('"header", True', '"header", header')
