@@ -8,7 +8,7 @@ from sparklint.edit.placement import is_marimo
 from sparklint.edit.splice import Splice
 from sparklint.edit.style import indent_unit
 from sparklint.source.bindings import absorbed_modules, binds, star_imports
-from sparklint.source.loaders import Loading, loaders_of
+from sparklint.source.loaders import Loading, loaders, loaders_of
 from sparklint.source.module import Module, Statement
 from sparklint.source.namespaces import closure, in_sight, star_importers
 from sparklint.source.passages import found_in_scripts
@@ -140,6 +140,7 @@ def shares_globals(one: Module, other: Module, project: Project) -> bool:
         ("meeting by stars", one), lambda: meeting_by_stars(one)
     )
     is_unclear |= any(loaders_of(each, Loading.EXEC, project) for each in (one, other))
+    is_unclear |= are_notebooks and bool(loaders(Loading.EXEC, project))
     is_unclear |= bool(found_in_scripts(r"\b(cat) [^\n|]*\.py\b", project))
     return is_unclear or share_names(one, other, project)
 

@@ -100,6 +100,10 @@ STEPS = {
         "main.py": "import job\nspark.sql(Path('sql/unload.sql').read_text())",
         "sql/unload.sql": "INSERT OVERWRITE DIRECTORY 'a.csv' USING csv TABLE t",
     },
+    "a cell that is saved": {
+        "all.ipynb": '{"cells": [{"cell_type": "code", "source": "%%writefile a.csv\\nx"},'
+        ' {"cell_type": "code", "source": "import job"}]}'
+    },
     "a recipe": {
         "main.py": "import subprocess, job\nsubprocess.run(['make', 'fetch'])",
         "Makefile": "fetch:\n\t@cp in/$(VENDOR).csv a.csv",

@@ -186,10 +186,10 @@ def after_ini_call(ini: Ini, method: str, arguments: Arguments, env: Env) -> Ini
         if isinstance(text, str):
             ini = replace(ini, texts=(*ini.texts, text))
         else:
-            # The missing file may override any value read so far.
+            # The missing file may override any value read so far. Rules go by those.
             why = unknown(text, "a config file is not known")
             missing = _under_default(why, why) if why.inputs else _defined_by_hand(why, "", env)
-            ini = replace(ini, texts=(), missing=missing)
+            ini = replace(ini, texts=ini.texts if env.trial.is_for_rules else (), missing=missing)
     return ini
 
 

@@ -13,7 +13,7 @@ from sparklint.source.project import Project
 from sparklint.source.usage import assigned_name
 
 _REPLACES = re.compile(r"patch|setattr|init_globals|__dict__|globals\(|vars\(")
-_SETS_ANY_NAME = r"(?:vars\(\w+\)|(?<!self)\.__dict__)(?:\.update|\[)|setattr\((?!self)"
+_SETS_ANY_NAME = r"(?:vars\(\w+\)|(?<!self)\.__dict__)(?:\.update|\[)|setattr\((?!self)|\bexec\("
 _SETS_INPUT = re.compile(
     r"environ\[[^=]*\]\s*=[^=]|\.(?:set|update)\(|putenv|setenv|patch|notebook\.run|%run"
 )

@@ -75,7 +75,8 @@ def _shipping_by_name(module: Module, schemas: Path, project: Project) -> Path |
 
     def names(path: Path, passage: Passage) -> bool:
         stem = re.escape(path.stem)
-        return bool(re.search(rf"""\b{stem}\.(?:py|__file__)\b|["']{stem}["']""", passage.text))
+        spelt = rf"""\b{stem}\.(?:py|__file__)\b|["']{stem}["']|py_modules *=[\w\s,]*\b{stem}\b"""
+        return bool(re.search(spelt, passage.text))
 
     lists = project.remember("shipping lists", find)
     return next((e.path for e in lists if names(module.path, e) and not names(schemas, e)), None)

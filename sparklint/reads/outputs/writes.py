@@ -269,7 +269,7 @@ def _command_targets(arguments: Arguments) -> list[str]:
 
 
 def _magic_writes(module: Module, project: Project) -> Iterator[Write]:
-    """From a notebook's `!` lines, and its shell and SQL cells."""
+    """From a notebook's `!` lines, and its shell, SQL and `%%writefile` cells."""
     if not module.is_notebook:
         return
     for query in (each.text for each in module.source.cells if each.language == "sql"):
@@ -284,6 +284,8 @@ def _magic_writes(module: Module, project: Project) -> Iterator[Write]:
         if magic := SHELL_MAGIC.match(cell):
             script = cell[magic.end() :]
             yield from (Write(each, module.path.name) for each in shell.script_targets(script))
+        elif saved := re.match(r"\s*%%(?:write)?file +(?:-\S+ +)?(\S+)", cell):
+            yield Write(saved[1], module.path.name)
 
 
 def _filled(line: str, statement: Statement, project: Project) -> list[str]:

@@ -160,6 +160,9 @@ def test_a_read_that_may_meet_a_mock_is_looked_up(fix, name):
     "other",
     [
         {"conf/prod.py": f'PEOPLE = "{SALES}"'},
+        {
+            "boot.py": "def apply(name):\n    module = import_module(name)\n    exec(site, module.__dict__)"
+        },
         {"bin/backfill": f'#!/usr/bin/env python\nimport settings\nsettings.PEOPLE = "{SALES}"'},
     ],
 )

@@ -275,6 +275,13 @@ def test_one_value_of_a_partition_says_nothing_of_the_next(fix, values, ending):
     assert endings(fix(files, deliveries=tuple((each,) for each in values))) == [ending]
 
 
+def test_an_overlay_that_is_not_there_hides_no_read(data, fix):
+    code = "import configparser\nc = configparser.ConfigParser()\nc.read(['a.ini', 'site.ini'])\n"
+    code += "spark.read.csv('data/people.csv', inferSchema=c['in']['infer'])"
+    [outcome] = fix({"job.py": code, "a.ini": "[in]\ninfer = true"})
+    assert outcome.status == "skipped" and len(data.check().json) == 1
+
+
 NEWEST = {
     "sorted": 'path = sorted(glob.glob("data/*/people.csv"))[-1]',
     "by its time": 'path = max(Path("data").glob("*/*.csv"), key=os.path.getmtime)',

@@ -81,6 +81,12 @@ def test_a_helper_imports_for_itself_where_the_name_is_taken(data, fix):
     assert '"""\n    from urllib.parse import unquote\n' in data.read("job.py")
 
 
+def test_notebooks_that_a_driver_runs_in_one_namespace_share_only_equal_names(data, fix):
+    files = {"a.py": f"{NOTEBOOK}PEOPLE_SCHEMA = 1", "b.py": NOTEBOOK + READ}
+    fix({**files, "all.py": "for each in steps:\n    exec(open(each).read())"})
+    assert "PEOPLE_2_SCHEMA = " in data.read("b.py")
+
+
 def test_files_that_a_build_joins_share_only_equal_names(data, fix):
     files = {"a.py": "PEOPLE_SCHEMA = 1", "b.py": READ, "build.sh": "cat *.py > dist/job.py"}
     assert endings(fix(files)) == ["direct"] and "\nPEOPLE_SCHEMA" not in data.read("b.py")
@@ -246,6 +252,11 @@ REACHES = {
     "listed for the build": (
         "schemas.py",
         {"job.py": READ, "pyproject.toml": '[tool.setuptools]\npy-modules = ["job"]'},
+        None,
+    ),
+    "listed in setup.cfg": (
+        "schemas.py",
+        {"job.py": READ, "setup.cfg": "py_modules =\n  job"},
         None,
     ),
     "copied by name": ("schemas.py", {"job.py": READ, "Dockerfile": "COPY job.py /app"}, None),
