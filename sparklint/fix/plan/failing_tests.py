@@ -53,10 +53,10 @@ def _copies_the_job(test: str, job: Module, paths: Sequence[str]) -> bool:
 
 
 def _writes_to(paths: tuple[str, ...], test: Module, project: Project) -> bool:
-    helpers = [
-        each for each in with_dependencies([test], project) if is_test(each.path, project.root)
-    ]
-    return write_to(paths, helpers, project) is not None
+    def helpers() -> list[Module]:
+        return [e for e in with_dependencies([test], project) if is_test(e.path, project.root)]
+
+    return write_to(paths, project.remember(("helpers", test), helpers), project) is not None
 
 
 def _has_own_copy(test: Module, support: str, path: str) -> bool:

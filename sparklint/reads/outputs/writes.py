@@ -26,7 +26,7 @@ from sparklint.source.module import Module, Statement
 from sparklint.source.notebooks.other_code import other_code
 from sparklint.source.project import Project
 from sparklint.source.reader_api import BUILDERS
-from sparklint.source.syntax import called_name, dotted, receiver_of
+from sparklint.source.syntax import called_name, dotted, receiver_of, whole_code
 
 _SPARK_WRITES = ("csv", "json", "xml", "save", "text", "parquet", "orc", "start", "saveAsTable")
 _COPIES = (
@@ -55,6 +55,8 @@ _MAY_WRITE = re.compile(
 )
 KNOWN_CALLS = frozenset((*_SPARK_WRITES, *_DISTINCT, *_COPIES, *COMMANDS))
 """Those of which it is known what they write."""
+# One that starts with a word written out is not evaluated, which takes long in a framework.
+_HIDDEN_COMMAND = re.compile(r"""(?:subprocess|os)\.\w+\((?![\s\[(]*f?["']\w)""")
 _FILE_LIBRARY = re.compile(r"\b(?:shutil|fs|os)\.")
 _ONE_ARGUMENT = re.compile(r"\.(?:replace|rename)\s*\((?:[^(),]|\([^()]*\))*,?\s*\)")
 SQL_WRITE = r"""(?i)overwrite\s+(?:local\s+)?directory\s+\\?["']([^"'\\]+)"""
@@ -96,9 +98,8 @@ def blind_steps(modules: list[Module], project: Project) -> Iterator[Site]:
         return [e.value() for e in command.entries] if isinstance(command, Items) else [command]
 
     for site in (each for module in modules for each in _commands_in(module)):
-        receiver = receiver_of(site.node)
-        is_command = receiver is not None and dotted(receiver) in ("subprocess", "os")
-        if is_command and {*map(path_text, on_each_path(site, words, project))} <= {None, HOLE}:
+        is_hidden = _HIDDEN_COMMAND.match(whole_code(site.node))
+        if is_hidden and {*map(path_text, on_each_path(site, words, project))} <= {None, HOLE}:
             yield site
     writes = (each for module in modules for each in _writes_in(module, project))
     for site in dict.fromkeys(site for site, write in writes if write.path == HOLE):
