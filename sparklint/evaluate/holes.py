@@ -120,6 +120,11 @@ class Pattern:
         return {index: hole for index, hole in self.holes.items() if self._is_delivery(index, hole)}
 
     @property
+    def delivery_starts(self) -> list[int]:
+        """One for each star of a feed's path. Holes in a row share theirs."""
+        return [index for index in self.deliveries if not self.continues(index)]
+
+    @property
     def others(self) -> dict[int, Hole]:
         deliveries = self.deliveries
         return {index: hole for index, hole in self.holes.items() if index not in deliveries}

@@ -48,8 +48,9 @@ def spark_settings(
     made = [each for module in modules for each in made_in(module, project)]
     named = [each for each in (*made, *mentions(KEYS, project)) if each.key]
     whole_job = whole_job or modules
-    named += _by_computed_keys(named, whole_job, project)
-    named += _from_outside(whole_job, project)
+    loaded = with_dependencies(whole_job, project)
+    named += _by_computed_keys(named, loaded, project)
+    named += _from_outside(loaded, project)
     given = project.config.spark_conf
     settings = Settings(dict(given), {}, {}, {})
     if not named:
@@ -58,7 +59,7 @@ def spark_settings(
     for key in dict.fromkeys(each.key for each in named):
         own = [each for each in named if each.key == key]
         base, rivals = job.in_force(key, own)
-        if base is not None and job.may_lose_settings(whole_job):
+        if base is not None and job.may_lose_settings(loaded):
             base, rivals = None, own
         rivals = [each for each in rivals if base is None or _spelt(key, each.value) != base]
         if rivals and key in given:
@@ -85,8 +86,7 @@ def _source_of(mention: Mention) -> str:
 
 def _by_computed_keys(named: list[Mention], job: list[Module], project: Project) -> list[Mention]:
     loose = loose_mentions(KEYS, project)
-    modules = with_dependencies(job, project) if loose else []
-    made = [each for module in modules for each in made_in(module, project)]
+    made = [each for module in job for each in made_in(module, project)] if loose else []
     found = made if all(each.key for each in made) else [*made, *loose]
     known = {(each.key, each.path, each.statement) for each in named}
     return [
@@ -96,7 +96,7 @@ def _by_computed_keys(named: list[Mention], job: list[Module], project: Project)
 
 def _from_outside(job: list[Module], project: Project) -> list[Mention]:
     """A job that sets whatever it is given may get those that schedulers commonly pass."""
-    modules = [each for each in with_dependencies(job, project) if each.holds(SETS_ANY_PAIR)]
+    modules = [each for each in job if each.holds(SETS_ANY_PAIR)]
     return [
         each._replace(key=key, value=value)
         for module in modules
@@ -123,7 +123,6 @@ class _Job:
 
     def may_lose_settings(self, modules: list[Module]) -> bool:
         """The read may use another session than the one that got them."""
-        modules = with_dependencies(modules, self._project)
         to_read = leading_to(self._read, modules)
         stops = (each for module in modules for each in module.statements_with(".stop()"))
         return (

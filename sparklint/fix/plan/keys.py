@@ -79,7 +79,7 @@ def fitted_key(key: str, variant: Variant, deliveries: Sequence[Sequence[str]]) 
     pattern = path_pattern(variant.paths)
     if pattern is None or not deliveries:
         return key
-    holes = (index for index in pattern.deliveries if not pattern.continues(index))
+    holes = pattern.delivery_starts
     numbers = [place for place, index in enumerate(holes) if is_number(pattern, index)]
     dated = [each for each in deliveries if all(each[place][:1].isdigit() for place in numbers)]
     if not dated:

@@ -50,8 +50,8 @@ def _lone_partition(target: Target, proof: Proof) -> str | None:
     pattern = path_pattern(target.variants[0].paths)
     if pattern is None or not proof.deliveries:
         return None
-    holes = (index for index in pattern.deliveries if not pattern.continues(index))
-    for index, values in zip(holes, zip(*proof.deliveries, strict=True), strict=False):
+    by_hole = zip(*proof.deliveries, strict=True)
+    for index, values in zip(pattern.delivery_starts, by_hole, strict=False):
         key = pattern.partition_key(index)
         is_lone = len(set(values)) == 1 and not values[0][:1].isdigit()
         if key and is_lone and not pattern.deliveries[index].is_dated:

@@ -13,7 +13,6 @@ from sparklint.reads.program import with_dependencies
 from sparklint.source.loaders import Loading, loaders
 from sparklint.source.model import SourceError
 from sparklint.source.module import Module
-from sparklint.source.namespaces import closure
 from sparklint.source.notebooks.other_code import other_code
 from sparklint.source.passages import Passage, passages_with, text_files
 from sparklint.source.project import Project
@@ -131,13 +130,14 @@ def _shell_scripts(module: Module, project: Project) -> dict[Path, str]:
         places = (*own, *(each.lstrip("/") for each in own))
         return [base / name for name in places for base in project.bases(module)]
 
-    def started_by(script: Path | None) -> list[Path]:
-        if script is None:
-            return named(_words_of_commands(module, project))
-        return named(_words_in(_text_of(script, project)))
-
     def find() -> dict[Path, str]:
-        return {each: _text_of(each, project) for each in closure(None, started_by) if each}
+        texts: dict[Path, str] = {}
+        started = named(_words_of_commands(module, project))
+        for script in started:
+            if script not in texts:
+                texts[script] = _text_of(script, project)
+                started += named(_words_in(texts[script]))
+        return texts
 
     return project.remember(("shell scripts", module), find)
 
